@@ -1,0 +1,61 @@
+package rollout
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+const (
+	catchUpPageSize = 500
+	catchUpInterval = 20 * time.Millisecond
+	catchUpTimeout  = 10 * time.Second
+)
+
+// CatchUp returns the function that [NewGate] needs. It lists the metadata of
+// the kind that carries the marks from the API server, and waits until the
+// cache is at least as new for each marked object.
+//
+//	gate := rollout.NewGate(rollout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &appsv1.Deployment{}))
+func CatchUp(live client.Reader, cached client.Client, kind client.Object, opts ...client.ListOption) func(context.Context) error {
+	return func(ctx context.Context) error {
+		gvk, err := cached.GroupVersionKindFor(kind)
+		if err != nil {
+			return err
+		}
+		for next := ""; ; {
+			page := &metav1.PartialObjectMetadataList{}
+			page.SetGroupVersionKind(gvk.GroupVersion().WithKind(gvk.Kind + "List"))
+			paging := []client.ListOption{client.Limit(catchUpPageSize), client.Continue(next)}
+			if err := live.List(ctx, page, append(paging, opts...)...); err != nil {
+				return err
+			}
+			for i := range page.Items {
+				if item := &page.Items[i]; !MarkOf(item).IsZero() {
+					if err := awaitCached(ctx, cached, kind, item); err != nil {
+						return err
+					}
+				}
+			}
+			if next = page.Continue; next == "" {
+				return nil
+			}
+		}
+	}
+}
+
+func awaitCached(ctx context.Context, cached client.Reader, kind, live client.Object) error {
+	return wait.PollUntilContextTimeout(ctx, catchUpInterval, catchUpTimeout, true, func(ctx context.Context) (bool, error) {
+		seen, _ := kind.DeepCopyObject().(client.Object)
+		if err := cached.Get(ctx, client.ObjectKeyFromObject(live), seen); err != nil {
+			// An object that the cache filters out, or that was just deleted, never arrives.
+			return true, client.IgnoreNotFound(err)
+		}
+		order, err := resourceversion.CompareResourceVersion(seen.GetResourceVersion(), live.GetResourceVersion())
+		return order >= 0, err
+	})
+}
