@@ -1,0 +1,167 @@
+package operator
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
+
+	"github.com/quintet-dev/quintet/pkg/status"
+)
+
+// Manager is a controller-runtime manager that also knows its surroundings.
+type Manager struct {
+	ctrl.Manager
+	Env
+
+	name        string
+	reporters   map[schema.GroupVersionResource]*status.Reporter
+	collectors  []prometheus.Collector
+	readyChecks []healthz.Checker
+}
+
+// Reporter returns the status reporter of a served resource. Call it during Setup.
+func (m *Manager) Reporter(resource schema.GroupVersionResource) *status.Reporter {
+	if m.reporters[resource] == nil {
+		m.reporters[resource] = status.NewReporter(m.GetClient(), m.GetEventRecorder(m.name), m.APIs[resource])
+		m.Collect(m.reporters[resource])
+	}
+	return m.reporters[resource]
+}
+
+// Collect exposes metrics for as long as this manager runs. Call it during Setup.
+func (m *Manager) Collect(collectors ...prometheus.Collector) {
+	m.collectors = append(m.collectors, collectors...)
+}
+
+// AddReadyzCheck adds a check to /readyz, which already waits for the informers requested during Setup.
+func (m *Manager) AddReadyzCheck(_ string, check healthz.Checker) error {
+	m.readyChecks = append(m.readyChecks, check)
+	return nil
+}
+
+// Slim is the cache's default transform. It drops the managed fields and the last-applied annotation, so a
+// cached object must be written with a patch, never an update. A transform set for one kind should call it too.
+func Slim(item any) (any, error) {
+	if obj, ok := item.(client.Object); ok {
+		obj.SetManagedFields(nil)
+		if annotations := obj.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
+			delete(annotations, corev1.LastAppliedConfigAnnotation)
+			obj.SetAnnotations(annotations)
+		}
+	}
+	return item, nil
+}
+
+func runManager(ctx context.Context, def Definition, restConfig *rest.Config, opts Options, env Env, probes *probes) error {
+	probes.notReady(errors.New("caches have not synced"))
+	mgr, err := newManager(ctx, def, restConfig, opts, env)
+	if err != nil {
+		return err
+	}
+	if err := def.Setup(ctx, mgr); err != nil {
+		return fmt.Errorf("set up %s: %w", def.Name, err)
+	}
+	for _, collector := range mgr.collectors {
+		// Tests run several replicas in one process, where the first one's metrics stand.
+		if err := metrics.Registry.Register(collector); err == nil {
+			defer metrics.Registry.Unregister(collector)
+		} else if !errors.As(err, &prometheus.AlreadyRegisteredError{}) {
+			return fmt.Errorf("register metrics: %w", err)
+		}
+	}
+	if err := mgr.Add(afterCacheSync(func() { probes.readyIf(mgr.readyChecks...) })); err != nil {
+		return fmt.Errorf("add the readiness check: %w", err)
+	}
+	return mgr.Start(ctx)
+}
+
+func newManager(ctx context.Context, def Definition, restConfig *rest.Config, opts Options, env Env) (*Manager, error) {
+	scheme := runtime.NewScheme()
+	builder := append(runtime.SchemeBuilder{clientgoscheme.AddToScheme}, def.Schemes...)
+	if err := builder.AddToScheme(scheme); err != nil {
+		return nil, fmt.Errorf("register types: %w", err)
+	}
+	if err := waitForDiscovery(ctx, restConfig, env); err != nil {
+		return nil, err
+	}
+
+	options := ctrl.Options{
+		Scheme:  scheme,
+		Logger:  opts.Logger,
+		Metrics: opts.Metrics,
+		Cache:   cache.Options{DefaultTransform: Slim},
+		Client:  client.Options{FieldOwner: "quintet-" + def.Name, Cache: &client.CacheOptions{Unstructured: true}},
+		Controller: config.Controller{
+			MaxConcurrentReconciles: opts.Concurrent,
+			SkipNameValidation:      new(true), // the names come again with each new manager
+		},
+		LeaderElection:                opts.LeaderElect,
+		LeaderElectionID:              def.Name + ".quintet.dev",
+		LeaderElectionNamespace:       env.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+	}
+	if opts.Metrics.SecureServing {
+		options.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+	}
+	if !opts.EnableHTTP2 {
+		options.Metrics.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
+	}
+	if def.Configure != nil {
+		if err := def.Configure(env, &options); err != nil {
+			return nil, fmt.Errorf("configure %s: %w", def.Name, err)
+		}
+	}
+	mgr, err := ctrl.NewManager(restConfig, options)
+	if err != nil {
+		return nil, fmt.Errorf("create the manager: %w", err)
+	}
+	return &Manager{Manager: mgr, Env: env, name: def.Name, reporters: map[schema.GroupVersionResource]*status.Reporter{}}, nil
+}
+
+// waitForDiscovery covers the moment between a CRD becoming established and the API server listing it.
+func waitForDiscovery(ctx context.Context, restConfig *rest.Config, env Env) error {
+	httpClient, err := rest.HTTPClientFor(restConfig)
+	if err != nil {
+		return fmt.Errorf("create an HTTP client: %w", err)
+	}
+	var lookup error
+	err = wait.PollUntilContextTimeout(ctx, 100*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		var mapper meta.RESTMapper
+		mapper, lookup = apiutil.NewDynamicRESTMapper(restConfig, httpClient)
+		for _, api := range env.APIs {
+			if lookup == nil {
+				_, lookup = mapper.RESTMapping(api.Kind.GroupKind(), api.Kind.Version)
+			}
+		}
+		return lookup == nil, nil
+	})
+	if err != nil {
+		return fmt.Errorf("discover the installed CRDs: %w", errors.Join(err, lookup))
+	}
+	return nil
+}
+
+// afterCacheSync runs on every replica, leader or not, once the manager has filled its caches.
+type afterCacheSync func()
+
+func (f afterCacheSync) Start(context.Context) error { f(); return nil }
+func (afterCacheSync) NeedLeaderElection() bool      { return false }
