@@ -1,0 +1,156 @@
+// Package chartrepo resolves and downloads charts from HTTP(S) Helm
+// repositories and OCI registries.
+//
+// Use one Session for all the applications of a group, then drop it:
+//
+//	session := chartrepo.NewSession(chartrepo.Limits{})
+//	repo := chartrepo.Repository{URL: url, Credentials: chartrepo.CredentialsFromSecret(secret.Data)}
+//	chart, err := session.Resolve(ctx, repo, "podinfo", "6.x")
+//	archive, err := session.Download(ctx, repo, chart)
+//
+// Every error is an *Error, worded for a status message; errors.Is tells the causes apart.
+package chartrepo
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+)
+
+// Repository says where charts are and how to get in.
+type Repository struct {
+	// URL starts with http://, https:// or oci://, and does not include the chart's name.
+	URL         string
+	Credentials Credentials
+}
+
+// IsOCI reports whether the repository is an OCI registry.
+func (r Repository) IsOCI() bool { return strings.HasPrefix(r.URL, "oci://") }
+
+// Chart is one version of a chart.
+type Chart struct {
+	Name string
+	// Version is the repository's own spelling, which is the only one that Flux is sure to find.
+	Version string
+	// Digest is "sha256:<hex>" of the archive, or empty if the index gives none.
+	Digest string
+}
+
+// Limits bounds each request. A zero field takes its default.
+type Limits struct {
+	// Timeout covers a request and its whole body. The default is one minute.
+	Timeout time.Duration
+	// IndexBytes defaults to 50 MiB and ChartBytes to 10 MiB, which are Flux's own limits.
+	IndexBytes, ChartBytes int64
+}
+
+// Session reads each index or tag list once, and remembers the answer or the
+// failure for as long as it lives. It is safe for concurrent use, a slow
+// repository delays only the calls that name it, and it needs no closing.
+type Session struct {
+	limits   Limits
+	catalogs memo[catalogKey, catalog]
+}
+
+// catalog is what one repository offers to one set of credentials.
+type catalog interface {
+	// versions lists a chart's versions, and fails if there is no such chart.
+	versions(ctx context.Context, name string) ([]string, error)
+	describe(ctx context.Context, name, version string) (description, error)
+	download(ctx context.Context, name, version string) ([]byte, error)
+}
+
+type description struct{ digest, chartType string }
+
+type catalogKey struct{ url, username, password, cert, key, ca string }
+
+// NewSession returns a session that has read nothing yet.
+func NewSession(limits Limits) *Session {
+	return &Session{limits: Limits{
+		Timeout:    cmp.Or(limits.Timeout, time.Minute),
+		IndexBytes: cmp.Or(limits.IndexBytes, 50<<20),
+		ChartBytes: cmp.Or(limits.ChartBytes, 10<<20),
+	}}
+}
+
+// Resolve pins a version or a range (empty means "*") to the best version on
+// offer. To learn whether a pinned version is still there, resolve it again
+// and test for ErrNotFound.
+func (s *Session) Resolve(ctx context.Context, repo Repository, name, version string) (Chart, error) {
+	chart, _, err := s.resolve(ctx, repo, name, version)
+	return chart, located(repo, err)
+}
+
+// Download returns the archive of a resolved chart, checked against its digest.
+func (s *Session) Download(ctx context.Context, repo Repository, chart Chart) ([]byte, error) {
+	current, source, err := s.resolve(ctx, repo, chart.Name, chart.Version)
+	if err != nil {
+		return nil, located(repo, err)
+	}
+	archive, err := source.download(ctx, current.Name, current.Version)
+	if err != nil {
+		return nil, located(repo, err)
+	}
+	if want, got := cmp.Or(chart.Digest, current.Digest), Digest(archive); want != "" && got != want {
+		return nil, located(repo, failf(ErrDigestMismatch,
+			"the archive of %s %s has digest %s, not %s: it was replaced or damaged", chart.Name, chart.Version, got, want))
+	}
+	return archive, nil
+}
+
+// Digest returns an archive's digest in the form of Chart.Digest.
+func Digest(archive []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(archive)) }
+
+func (s *Session) resolve(ctx context.Context, repo Repository, name, wanted string) (Chart, catalog, error) {
+	c := repo.Credentials
+	key := catalogKey{strings.TrimRight(repo.URL, "/"), c.Username, c.Password, string(c.Cert), string(c.Key), string(c.CA)}
+	source, err := s.catalogs.get(key, func() (catalog, error) { return s.open(ctx, repo) })
+	if err != nil {
+		return Chart{}, nil, err
+	}
+	offered, err := source.versions(ctx, name)
+	if err != nil {
+		return Chart{}, nil, err
+	}
+	version, err := pickVersion(name, wanted, offered)
+	if err != nil {
+		return Chart{}, nil, err
+	}
+	found, err := source.describe(ctx, name, version)
+	if err != nil {
+		return Chart{}, nil, err
+	}
+	if found.chartType != "" && found.chartType != "application" {
+		return Chart{}, nil, failf(ErrInvalid, "%s %s is a %s chart, which cannot be installed", name, version, found.chartType)
+	}
+	return Chart{Name: name, Version: version, Digest: found.digest}, source, nil
+}
+
+func (s *Session) open(ctx context.Context, repo Repository) (catalog, error) {
+	base, err := url.Parse(repo.URL)
+	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https" && !repo.IsOCI()) {
+		return nil, failf(ErrInvalid, "the URL must start with http://, https:// or oci:// and name a host")
+	}
+	client, err := repo.Credentials.httpClient(s.limits.Timeout)
+	if err != nil {
+		return nil, err
+	}
+	if repo.IsOCI() {
+		return newRegistry(base, repo.Credentials, client, s.limits), nil
+	}
+	return loadIndex(ctx, base, repo.Credentials, client, s.limits)
+}
+
+// memo computes each key's value once, without holding up other keys.
+type memo[K comparable, V any] struct{ results sync.Map }
+
+func (m *memo[K, V]) get(key K, compute func() (V, error)) (V, error) {
+	result, _ := m.results.LoadOrStore(key, sync.OnceValues(compute))
+	once, _ := result.(func() (V, error))
+	return once()
+}

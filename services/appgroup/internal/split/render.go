@@ -1,0 +1,137 @@
+package split
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
+	"sigs.k8s.io/yaml"
+)
+
+// renderer renders a chart, and then its parts, for one install or upgrade.
+type renderer struct {
+	archive      []byte
+	values       map[string]any
+	release      common.ReleaseOptions
+	capabilities *common.Capabilities
+	tape         tape
+}
+
+// rendering is what Helm would apply.
+type rendering struct {
+	// objects has the manifests, hooks and CRDs in file order.
+	objects []object
+	// subcharts names the direct dependencies that are enabled and are not libraries.
+	subcharts []string
+	// unrecorded is set if a part generated a value that the whole did not.
+	unrecorded *draw
+}
+
+func newRenderer(in Input, upgrade bool) (*renderer, error) {
+	values, err := loader.LoadValues(bytes.NewReader(in.Values))
+	if err != nil {
+		return nil, refusef("the values are not a map: %v", err)
+	}
+	capabilities, err := in.Cluster.capabilities()
+	if err != nil {
+		return nil, refusef("the cluster's version is unreadable: %v", err)
+	}
+	release := common.ReleaseOptions{Name: in.ReleaseName, Namespace: in.Namespace, Revision: 1, IsInstall: true}
+	if upgrade {
+		release.Revision, release.IsInstall, release.IsUpgrade = 2, false, true
+	}
+	return &renderer{archive: in.Archive, values: values, release: release, capabilities: capabilities, tape: tape{}}, nil
+}
+
+func (r *renderer) whole(ctx context.Context) (rendering, error) {
+	return r.render(ctx, r.archive, r.release, true)
+}
+
+// part renders the very bytes that are staged. It uses another release name,
+// as Flux will, so a Helm on which the prelude has no effect is found out.
+func (r *renderer) part(ctx context.Context, part Part) (rendering, error) {
+	release := r.release
+	release.Name = "part-of-" + release.Name
+	return r.render(ctx, part.Archive, release, false)
+}
+
+func (r *renderer) render(ctx context.Context, archive []byte, release common.ReleaseOptions, record bool) (rendering, error) {
+	// Rendering changes a chart, so it is loaded anew each time.
+	c, err := loader.LoadArchive(bytes.NewReader(archive))
+	if err != nil {
+		return rendering{}, err
+	}
+	instrument(c)
+	if err := chartutil.ProcessDependencies(c, r.values); err != nil {
+		return rendering{}, err
+	}
+	// The schema is left to Flux: checking it would fetch any URL or file that it refers to.
+	scope, err := commonutil.ToRenderValuesWithSchemaValidation(c, r.values, release, r.capabilities, true)
+	if err != nil {
+		return rendering{}, err
+	}
+	play := &player{tape: r.tape, recording: record, repeats: map[draw]int{}}
+	files, err := engine.Engine{CustomTemplateFuncs: play.functions(ctx)}.RenderWithContext(ctx, c, scope)
+	if err != nil {
+		return rendering{}, err
+	}
+	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
+	for _, crd := range c.CRDObjects() {
+		files[crd.Filename] = string(crd.File.Data)
+	}
+
+	out := rendering{unrecorded: play.unrecorded}
+	for _, dependency := range sortedDependencies(c) {
+		if !isLibrary(dependency) {
+			out.subcharts = append(out.subcharts, dependency.Name())
+		}
+	}
+	out.subcharts = slices.Compact(out.subcharts)
+	out.objects, err = parseObjects(files)
+	return out, err
+}
+
+func parseObjects(files map[string]string) ([]object, error) {
+	var objects []object
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		documents := releaseutil.SplitManifests(files[file])
+		for i := range len(documents) {
+			var body map[string]any
+			if err := yaml.Unmarshal([]byte(documents[fmt.Sprintf("manifest-%d", i)]), &body); err != nil {
+				return nil, fmt.Errorf("YAML parse error on %s: %w", file, err)
+			}
+			if len(body) > 0 {
+				objects = append(objects, object{file: file, body: body})
+			}
+		}
+	}
+	return objects, nil
+}
+
+// object is one rendered document.
+type object struct {
+	file string
+	body map[string]any
+}
+
+func (o object) String() string { return o.text("kind") + " " + o.text("metadata", "name") }
+
+// text returns the string at a path, or "".
+func (o object) text(path ...string) string {
+	var value any = o.body
+	for _, key := range path {
+		fields, _ := value.(map[string]any)
+		value = fields[key]
+	}
+	text, _ := value.(string)
+	return text
+}

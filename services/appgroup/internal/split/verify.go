@@ -1,0 +1,100 @@
+package split
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// verify renders the parts, and refuses unless their objects are exactly the whole's.
+func (r *renderer) verify(ctx context.Context, whole rendering, parts []Part) ([]rendering, error) {
+	var rendered []rendering
+	var union []object
+	var causes []string
+	for _, part := range parts {
+		one, err := r.part(ctx, part)
+		if err != nil {
+			return nil, refusef("%s does not render by itself: %v", partName(part.Subchart), err)
+		}
+		if call := one.unrecorded; call != nil {
+			causes = append(causes, fmt.Sprintf(
+				"%s would generate its own value with %s, where the whole chart shares one between its parts: set it in the values",
+				call.template, call.function))
+		}
+		rendered = append(rendered, one)
+		union = append(union, one.objects...)
+	}
+	if found := append(abridge(differences(whole.objects, union)), abridge(causes)...); len(found) > 0 {
+		return nil, refusef("splitting would change the result: %s", strings.Join(found, "; "))
+	}
+	return rendered, nil
+}
+
+// differences names objects and fields, but never a value, which may be a secret.
+func differences(whole, split []object) []string {
+	type identity struct{ file, name string }
+	unmatched := map[identity][]object{}
+	for _, o := range split {
+		id := identity{o.file, o.String()}
+		unmatched[id] = append(unmatched[id], o)
+	}
+	var found []string
+	for _, want := range whole {
+		id := identity{want.file, want.String()}
+		if len(unmatched[id]) == 0 {
+			found = append(found, fmt.Sprintf("%s (%s) would be missing", want, want.file))
+			continue
+		}
+		got := unmatched[id][0]
+		unmatched[id] = unmatched[id][1:]
+		if !reflect.DeepEqual(want.body, got.body) {
+			field := strings.TrimPrefix(firstDifference(want.body, got.body), ".")
+			found = append(found, fmt.Sprintf("%s (%s) would differ at %s", want, want.file, field))
+		}
+	}
+	for _, o := range split {
+		if id := (identity{o.file, o.String()}); len(unmatched[id]) > 0 {
+			delete(unmatched, id)
+			found = append(found, fmt.Sprintf("%s (%s) would be added", o, o.file))
+		}
+	}
+	return found
+}
+
+// firstDifference returns a path, such as ".spec.ports[0].name", into two values that differ.
+func firstDifference(a, b any) string {
+	switch a := a.(type) {
+	case map[string]any:
+		b, ok := b.(map[string]any)
+		if !ok {
+			return ""
+		}
+		for _, key := range append(slices.Sorted(maps.Keys(a)), slices.Sorted(maps.Keys(b))...) {
+			inA, okA := a[key]
+			inB, okB := b[key]
+			if okA != okB || !reflect.DeepEqual(inA, inB) {
+				return "." + key + firstDifference(inA, inB)
+			}
+		}
+	case []any:
+		b, _ := b.([]any)
+		for i := range min(len(a), len(b)) {
+			if !reflect.DeepEqual(a[i], b[i]) {
+				return fmt.Sprintf("[%d]%s", i, firstDifference(a[i], b[i]))
+			}
+		}
+	}
+	return ""
+}
+
+// abridge keeps a list short enough for a status message.
+func abridge(items []string) []string {
+	const shown = 3
+	if len(items) <= shown {
+		return items
+	}
+	return append(items[:shown:shown], fmt.Sprintf("and %d more", len(items)-shown))
+}
