@@ -1,0 +1,136 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"syscall"
+
+	appsv1 "k8s.io/api/apps/v1"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+)
+
+// Namespace is where the operators are installed.
+const Namespace = operator.DefaultNamespace
+
+// Operator is one operator: its Helm release, and the local process that does the work of its simulated pod.
+type Operator struct {
+	sandbox   *Sandbox
+	name      string
+	process   *process
+	listeners listeners
+}
+
+// Operator returns the operator of that name, whether or not it is installed yet.
+func (s *Sandbox) Operator(name string) *Operator {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.operators[name] == nil {
+		s.operators[name] = &Operator{sandbox: s, name: name, listeners: listeners{}}
+	}
+	return s.operators[name]
+}
+
+// Install installs or upgrades the operator's chart with the real helm, and starts the operator anew.
+// Values that helmArgs does not set return to their defaults.
+func (o *Operator) Install(ctx context.Context, helmArgs ...string) error {
+	args := []string{"upgrade", "--install", "--reset-values", "--namespace", Namespace, o.name, filepath.Join("charts", o.name)}
+	if _, err := o.sandbox.Helm(ctx, append(args, helmArgs...)...); err != nil {
+		return err
+	}
+	return o.Start(ctx)
+}
+
+// Start runs bin/<name> with the arguments, environment and ServiceAccount of the operator's Deployment, and waits
+// until it is ready. A process that is running is stopped first. Volumes are not mounted.
+func (o *Operator) Start(ctx context.Context) error {
+	o.Stop()
+	s := o.sandbox
+	// We know that the last leader is dead, which its successor would wait out the Lease to learn.
+	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: o.name + ".quintet.dev"}}
+	if err := s.Client.Delete(ctx, lease); client.IgnoreNotFound(err) != nil {
+		return err
+	}
+	var deployment appsv1.Deployment
+	if err := s.Client.Get(ctx, client.ObjectKey{Namespace: Namespace, Name: "quintet-" + o.name}, &deployment); err != nil {
+		return err
+	}
+	pod := deployment.Spec.Template.Spec
+	args, env, err := o.localCommand(ctx, pod.Containers[0])
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.name, err)
+	}
+	kubeconfig, err := o.writeKubeconfig(ctx, pod.ServiceAccountName)
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.name, err)
+	}
+	o.process, err = s.spawn(o.name, filepath.Join(s.Root, "bin", o.name), append(env, "KUBECONFIG="+kubeconfig), args...)
+	if err != nil {
+		return fmt.Errorf("%w; run `make build` first", err)
+	}
+	return o.process.waitUntil(ctx, func() error { return probe(ctx, "http://"+o.Address("probes")+"/readyz") })
+}
+
+// Stop asks the operator to end, and waits for it.
+func (o *Operator) Stop() { o.end(syscall.SIGTERM) }
+
+// Kill ends the operator as a crash would.
+func (o *Operator) Kill() { o.end(syscall.SIGKILL) }
+
+func (o *Operator) end(signal syscall.Signal) {
+	if o.process != nil {
+		o.process.end(signal)
+	}
+}
+
+// Address returns the loopback host and port that stand for a named container port. A restart keeps it.
+func (o *Operator) Address(port string) string { return o.listeners[port].address }
+
+// Logs returns all that the operator has logged, over every start.
+func (o *Operator) Logs() string {
+	text, _ := os.ReadFile(o.sandbox.LogPath(o.name))
+	return string(text)
+}
+
+var refusal = regexp.MustCompile(`.*is forbidden: (User \\?"system:serviceaccount:|cannot set).*`)
+
+// Refusals returns the lines of the log which show that RBAC denied the operator something.
+func (o *Operator) Refusals() []string { return refusal.FindAllString(o.Logs(), -1) }
+
+func (o *Operator) writeKubeconfig(ctx context.Context, serviceAccount string) (string, error) {
+	const month = 30 * 24 * 60 * 60 // nothing renews the token of a sandbox that is left up
+	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: serviceAccount}}
+	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(month))}}
+	if err := o.sandbox.Client.SubResource("token").Create(ctx, account, request); err != nil {
+		return "", fmt.Errorf("request a token: %w", err)
+	}
+	path := o.sandbox.path(o.name + ".kubeconfig")
+	return path, o.sandbox.writeKubeconfig(path, request.Status.Token)
+}
+
+func probe(ctx context.Context, url string) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return err
+	}
+	reply, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		body, _ := io.ReadAll(reply.Body)
+		return fmt.Errorf("%s: %s", reply.Status, body)
+	}
+	return nil
+}
