@@ -55,7 +55,7 @@ type Decision struct {
 func Decide(policy Policy, targets []Target, now time.Time) Decision {
 	p := pass{policy: policy, now: now, openWave: math.MaxInt, moved: map[string]bool{}}
 	p.Err = policy.Err
-	p.Counts.Total = int32(len(targets)) //nolint:gosec // No cluster holds 2^31 objects.
+	p.Counts.Total = int32(len(targets))
 	ordered := inOrder(targets)
 	for _, target := range ordered {
 		p.observe(target)
@@ -70,6 +70,19 @@ func Decide(policy Policy, targets []Target, now time.Time) Decision {
 		}
 	}
 	return p.Decision
+}
+
+// Remark is the entry that [Decision.Remarks] holds for a target that does not
+// move. A target's own reconciler calls it on the version that it will patch.
+func Remark(policy Policy, target Target, now time.Time) (Mark, bool) {
+	p := pass{policy: policy, now: now}
+	if !policy.Suspended && policy.Err == nil {
+		p.remark(&target)
+	}
+	if len(p.Remarks) == 0 {
+		return target.Mark, false
+	}
+	return p.Remarks[0].Mark, true
 }
 
 // Order returns the targets in the order in which a gated rollout moves them.

@@ -109,3 +109,23 @@ func TestReport(t *testing.T) {
 		"quintet.dev/max-failures; failed: failed; unhealthy: broken; suspended and skipped: paused"), decision.Outcome())
 	assert.Equal(t, "a, b, c, d, e and 2 more", Names([]string{"a", "b", "c", "d", "e", "f", "g"}))
 }
+
+func TestRemark(t *testing.T) {
+	gated := Policy{MaxInFlight: 1}
+	for name, tt := range map[string]struct {
+		policy  Policy
+		target  Target
+		want    Mark
+		changed bool
+	}{
+		"cleared at first health":  {gated, moved("a", Healthy, recent), Mark{}, true},
+		"a failure is noted":       {gated, moved("a", Failed, recent), noted, true},
+		"a timeout is not":         {gated, moved("a", Unready, overdue), overdue, false},
+		"cleared once ungated":     {Policy{}, moved("a", Failed, noted), Mark{}, true},
+		"kept while it is on hold": {Policy{Suspended: true}, moved("a", Healthy, recent), recent, false},
+	} {
+		mark, changed := Remark(tt.policy, tt.target, epoch)
+		assert.Equal(t, tt.want, mark, name)
+		assert.Equal(t, tt.changed, changed, name)
+	}
+}

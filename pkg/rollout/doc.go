@@ -27,5 +27,6 @@
 //
 // Where targets have a reconciler of their own, it moves at once unless
 // [Policy.Staged]. Otherwise it keeps the old value until [Gate.Slot] says yes,
-// and the source's reconciler enqueues the targets in decision.Moves.
+// and calls [Remark] when it does not move. The source's reconciler enqueues the
+// targets in decision.Moves and decision.Remarks.
 package rollout

@@ -102,24 +102,39 @@ func MarkOf(obj metav1.Object) Mark {
 func (m Mark) IsZero() bool { return m.MovedAt.IsZero() }
 
 // Apply makes the object's annotations say m. The zero Mark clears them.
+//
+// A merge patch computed from an object whose last annotation was cleared
+// removes the whole map, with any annotations that the cache left out. Where
+// that can happen, build the patch from [Mark.Annotations].
 func (m Mark) Apply(obj metav1.Object) {
 	annotations := obj.GetAnnotations()
-	delete(annotations, MovedAtAnnotation)
-	delete(annotations, WasUnhealthyAnnotation)
-	delete(annotations, MoveFailedAnnotation)
-	if !m.IsZero() {
+	for key, value := range m.Annotations() {
+		if value == "" {
+			delete(annotations, key)
+			continue
+		}
 		if annotations == nil {
 			annotations = map[string]string{}
 		}
-		annotations[MovedAtAnnotation] = m.MovedAt.UTC().Format(time.RFC3339Nano)
-		if m.WasUnhealthy {
-			annotations[WasUnhealthyAnnotation] = "true"
-		}
-		if m.Failed {
-			annotations[MoveFailedAnnotation] = "true"
-		}
+		annotations[key] = value
 	}
 	obj.SetAnnotations(annotations)
+}
+
+// Annotations returns the value of each of a mark's annotations, empty if it must be absent.
+func (m Mark) Annotations() map[string]string {
+	annotations := map[string]string{MovedAtAnnotation: "", WasUnhealthyAnnotation: "", MoveFailedAnnotation: ""}
+	if m.IsZero() {
+		return annotations
+	}
+	annotations[MovedAtAnnotation] = m.MovedAt.UTC().Format(time.RFC3339Nano)
+	if m.WasUnhealthy {
+		annotations[WasUnhealthyAnnotation] = "true"
+	}
+	if m.Failed {
+		annotations[MoveFailedAnnotation] = "true"
+	}
+	return annotations
 }
 
 // unhealthy reports whether the next change may be the target's fix.
