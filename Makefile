@@ -28,8 +28,8 @@ up: tools build bin/sandbox ## Start a sandbox and leave it running
 down: bin/sandbox ## Stop that sandbox
 	@bin/sandbox down
 
-test: tools build bin/sandbox ## Run every test; SERVICE=<name> narrows it to one module
-	go test -timeout 30m $(TESTFLAGS) $(MODULES:%=./%/...)
+test: tools build bin/sandbox ## Run every test; SERVICE=<name> narrows it to one operator
+	go test -count=1 -timeout 30m $(TESTFLAGS) $(MODULES:%=./%/...) $(if $(SERVICE),./test/e2e)
 
 build: $(addprefix bin/,$(SERVICES)) ## Build the operators into bin/
 

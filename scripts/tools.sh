@@ -15,6 +15,7 @@ conda_package() {
     helm) echo kubernetes-helm=4.2.0 ;;
     golangci-lint) echo golangci-lint=2.12.2 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
+    weed) echo seaweedfs=4.18 ;;
   esac
 }
 
