@@ -16,7 +16,7 @@ import (
 	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
 )
 
-// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;create;delete
+// +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=get;list;create;delete
 
 // The stored form of a part. Later releases have to read it, so a change needs a new secretType.
 const (
