@@ -1,3 +1,20 @@
+pulsar:
+  # The broker, such as pulsar://pulsar-proxy.pulsar:6650. Until it is set, only
+  # Functions whose own Secret names a broker run.
+  serviceUrl: ""
+  # Shared credentials, such as org.apache.pulsar.client.impl.auth.AuthenticationToken and token:...
+  # authParams is a string even when it holds JSON. The chart puts both in a Secret.
+  authPlugin: ""
+  authParams: ""
+  # A Secret of yours, in the release's namespace, with the keys authPlugin and authParams, to use instead.
+  # Label it quintet.dev/function-secret=credentials, and a change to it reaches the Functions at once.
+  existingSecret: ""
+  # Namespaces whose Functions get the shared credentials: names, or patterns such as team-*.
+  authNamespaces: ["*"]
+
+# Namespaces whose Packages may be used from other namespaces: names or patterns.
+sharedPackageNamespaces: ["*"]
+
 # The values below are shared by all charts and are generated from charts/common/values.yaml.
 image:
   repository: ghcr.io/quintet-dev/function

@@ -1,1 +1,11 @@
-{{ include "common.operator" (dict "root" .) }}
+{{- $pulsar := .Values.pulsar }}
+{{- $args := list
+  (print "--pulsar-auth-namespaces=" (join "," $pulsar.authNamespaces))
+  (print "--shared-package-namespaces=" (join "," .Values.sharedPackageNamespaces)) }}
+{{- $env := list (dict "name" "PULSAR_SERVICE_URL" "value" $pulsar.serviceUrl) }}
+{{- with include "function.authSecret" . }}
+{{- $args = append $args (print "--pulsar-auth-secret=" .) }}
+{{- $env = append $env (dict "name" "PULSAR_AUTH_PLUGIN" "valueFrom" (dict "secretKeyRef" (dict "name" . "key" "authPlugin"))) }}
+{{- $env = append $env (dict "name" "PULSAR_AUTH_PARAMS" "valueFrom" (dict "secretKeyRef" (dict "name" . "key" "authParams"))) }}
+{{- end }}
+{{ include "common.operator" (dict "root" . "args" $args "env" $env) }}

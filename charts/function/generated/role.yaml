@@ -1,0 +1,72 @@
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: quintet-function
+rules:
+- apiGroups:
+  - ""
+  resources:
+  - namespaces
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+  - get
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - functions.fs.functionstream.github.io
+  - packages.fs.functionstream.github.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - create
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - fs.functionstream.github.io
+  resources:
+  - functions
+  - packages
+  verbs:
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - fs.functionstream.github.io
+  resources:
+  - functions/finalizers
+  verbs:
+  - update
+- apiGroups:
+  - fs.functionstream.github.io
+  resources:
+  - functions/status
+  - packages/status
+  verbs:
+  - patch

@@ -1,0 +1,94 @@
+// Package controller watches Functions and Packages, asks the plan, applies it and reports.
+package controller
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/function/internal/plan"
+)
+
+// +kubebuilder:rbac:groups=fs.functionstream.github.io,resources=functions;packages,verbs=list;watch;patch
+// +kubebuilder:rbac:groups=fs.functionstream.github.io,resources=functions/status;packages/status,verbs=patch
+// +kubebuilder:rbac:groups=fs.functionstream.github.io,resources=functions/finalizers,verbs=update
+// +kubebuilder:rbac:groups=apps,resources=deployments,verbs=list;watch;create;patch
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,resourceNames=functions.fs.functionstream.github.io;packages.fs.functionstream.github.io,verbs=get;list;watch
+
+// Definition describes the operator.
+func Definition() operator.Definition {
+	opts := &options{}
+	return operator.Definition{
+		Name:      "function",
+		Schemes:   []func(*runtime.Scheme) error{v1alpha1.AddToScheme},
+		Requires:  []schema.GroupVersionResource{v1alpha1.FunctionResource, v1alpha1.PackageResource},
+		Flags:     opts.bind,
+		Configure: configureCache,
+		Setup:     func(ctx context.Context, mgr *operator.Manager) error { return setup(ctx, mgr, opts) },
+	}
+}
+
+// shared is what the two controllers have in common. The Function controller is
+// the only one to change a workload; the Package controller says when it may.
+type shared struct {
+	client    client.Client
+	live      client.Reader
+	namespace string
+	options   *options
+	gate      *rollout.Gate
+	// obstacles are found again by the first pass over each Function, so a restart loses nothing.
+	obstacles memory[plan.Obstacle]
+
+	functionQueue, packageQueue queue
+}
+
+func setup(ctx context.Context, mgr *operator.Manager, opts *options) error {
+	s := &shared{
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), namespace: mgr.Namespace, options: opts,
+		gate: rollout.NewGate(rollout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &appsv1.Deployment{}, client.HasLabels{v1alpha1.FunctionLabel})),
+	}
+	// Asking now makes readiness wait for these caches, and keeps a standby replica's warm.
+	for _, kind := range []client.Object{&v1alpha1.Package{}, &appsv1.Deployment{}, &corev1.Secret{}} {
+		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
+			return err
+		}
+	}
+	functions := &functionReconciler{shared: s, reporter: mgr.Reporter(v1alpha1.FunctionResource)}
+	functions.reporter.Quiet = true
+	packages := &packageReconciler{shared: s, reporter: mgr.Reporter(v1alpha1.PackageResource)}
+	return errors.Join(addIndexes(ctx, mgr), watchFunctions(mgr, functions), watchPackages(mgr, packages))
+}
+
+func configureCache(_ operator.Env, options *ctrl.Options) error {
+	labelled, err := labels.Parse(v1alpha1.SecretLabel)
+	options.Cache.ByObject = map[client.Object]cache.ByObject{
+		&corev1.Secret{}:     {Label: labelled},
+		&appsv1.Deployment{}: {Transform: slimDeployment},
+	}
+	return err
+}
+
+// slimDeployment keeps only the identity of Deployments that cannot be ours.
+// They are chosen by name, not label, so that a foreign one in the way is seen to go.
+func slimDeployment(item any) (any, error) {
+	if d, ok := item.(*appsv1.Deployment); ok && d.Name != "" && !strings.HasPrefix(d.Name, plan.NamePrefix) {
+		return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name, ResourceVersion: d.ResourceVersion}}, nil
+	}
+	return operator.Slim(item)
+}

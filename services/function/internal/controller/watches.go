@@ -1,0 +1,201 @@
+package controller
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/function/internal/observe"
+	"github.com/quintet-dev/quintet/services/function/internal/plan"
+)
+
+// Indexes of Functions.
+const (
+	byPackage     = "package"
+	byCredentials = "credentials"
+	byClaim       = "claim"
+)
+
+// packageDelay gathers the events of a Package's Functions into one pass over them all.
+const packageDelay = 200 * time.Millisecond
+
+func addIndexes(ctx context.Context, mgr *operator.Manager) error {
+	for name, keys := range map[string]func(*v1alpha1.Function) []string{
+		byPackage: func(fn *v1alpha1.Function) []string { return []string{fn.PackageKey().String()} },
+		byClaim:   plan.Claims,
+		byCredentials: func(fn *v1alpha1.Function) []string {
+			if fn.Spec.PulsarSecretRef == nil {
+				return nil
+			}
+			return []string{fn.Namespace + "/" + fn.Spec.PulsarSecretRef.Name}
+		},
+	} {
+		extract := func(obj client.Object) []string { return keys(obj.(*v1alpha1.Function)) }
+		if err := mgr.GetFieldIndexer().IndexField(ctx, &v1alpha1.Function{}, name, extract); err != nil {
+			return fmt.Errorf("index Functions by %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func watchFunctions(mgr *operator.Manager, r *functionReconciler) error {
+	return ctrl.NewControllerManagedBy(mgr).
+		// Changes of status count too: a pass that read a stale one may have skipped its write.
+		For(&v1alpha1.Function{}).
+		Watches(&v1alpha1.Function{}, route(0, r.rivalsOf), builder.WithPredicates(edited)).
+		Watches(&v1alpha1.Package{}, route(0, r.usersOf), builder.WithPredicates(edited)).
+		Watches(&appsv1.Deployment{}, route(0, functionOfDeployment)).
+		Watches(&corev1.Secret{}, route(0, r.readersOf)).
+		WatchesRawSource(&r.functionQueue).
+		Complete(operator.RetryConflicts(r))
+}
+
+func watchPackages(mgr *operator.Manager, r *packageReconciler) error {
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&v1alpha1.Package{}).
+		Watches(&v1alpha1.Function{}, route(packageDelay, packageOfFunction), builder.WithPredicates(edited)).
+		Watches(&appsv1.Deployment{}, route(packageDelay, r.packageOfDeployment)).
+		WatchesMetadata(&corev1.Namespace{}, route(0, r.packagesLeavingWith)).
+		WatchesRawSource(&r.packageQueue).
+		Complete(operator.RetryConflicts(r))
+}
+
+// edited passes over updates that change only the status or the finalizers.
+var edited = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+	old, now := e.ObjectOld, e.ObjectNew
+	return old.GetUID() != now.GetUID() || old.GetGeneration() != now.GetGeneration() ||
+		!maps.Equal(old.GetAnnotations(), now.GetAnnotations()) || !maps.Equal(old.GetLabels(), now.GetLabels())
+}}
+
+type router func(context.Context, client.Object) ([]types.NamespacedName, error)
+
+// route enqueues the objects that an event affects. The initial list is passed
+// over, since every object gets a first pass once all caches are full.
+func route(delay time.Duration, affected router) handler.EventHandler {
+	send := func(ctx context.Context, target workQueue, objects ...client.Object) {
+		for _, obj := range objects {
+			keys, err := affected(ctx, obj)
+			// Routers read only the cache, which fails only while it starts or stops.
+			for ; err != nil && ctx.Err() == nil; keys, err = affected(ctx, obj) {
+				ctrl.LoggerFrom(ctx).Error(err, "Cannot route an event; trying again")
+				time.Sleep(time.Second)
+			}
+			enqueue(target, delay, keys)
+		}
+	}
+	return handler.Funcs{
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, target workQueue) {
+			if !e.IsInInitialList {
+				send(ctx, target, e.Object)
+			}
+		},
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, target workQueue) {
+			if e.ObjectOld.GetResourceVersion() != e.ObjectNew.GetResourceVersion() {
+				send(ctx, target, e.ObjectOld, e.ObjectNew)
+			}
+		},
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, target workQueue) { send(ctx, target, e.Object) },
+	}
+}
+
+// indexed returns the Functions under any of the keys. They share memory with the cache.
+func (s *shared) indexed(ctx context.Context, index string, keys ...string) ([]v1alpha1.Function, error) {
+	var all []v1alpha1.Function
+	for _, key := range keys {
+		var list v1alpha1.FunctionList
+		if err := s.client.List(ctx, &list, client.MatchingFields{index: key}, client.UnsafeDisableDeepCopy); err != nil {
+			return nil, fmt.Errorf("list Functions by %s: %w", index, err)
+		}
+		if all == nil {
+			all = list.Items
+		} else {
+			all = append(all, list.Items...)
+		}
+	}
+	return all, nil
+}
+
+func keysOf(functions []v1alpha1.Function, err error) ([]types.NamespacedName, error) {
+	keys := make([]types.NamespacedName, len(functions))
+	for i := range functions {
+		keys[i] = client.ObjectKeyFromObject(&functions[i])
+	}
+	return keys, err
+}
+
+func (s *shared) usersOf(ctx context.Context, pkg client.Object) ([]types.NamespacedName, error) {
+	return keysOf(s.indexed(ctx, byPackage, client.ObjectKeyFromObject(pkg).String()))
+}
+
+func (s *shared) rivalsOf(ctx context.Context, fn client.Object) ([]types.NamespacedName, error) {
+	return keysOf(s.indexed(ctx, byClaim, plan.RivalClaims(fn.(*v1alpha1.Function))...))
+}
+
+func (s *shared) readersOf(ctx context.Context, secret client.Object) ([]types.NamespacedName, error) {
+	if secret.GetNamespace() == s.namespace && secret.GetName() == s.options.pulsarSecret {
+		var all v1alpha1.FunctionList
+		err := s.client.List(ctx, &all, client.UnsafeDisableDeepCopy)
+		return keysOf(all.Items, err)
+	}
+	keys, err := keysOf(s.indexed(ctx, byCredentials, client.ObjectKeyFromObject(secret).String()))
+	return append(keys, functionsBehind(secret, strings.TrimSuffix(secret.GetName(), plan.SecretSuffix))...), err
+}
+
+func functionOfDeployment(_ context.Context, deployment client.Object) ([]types.NamespacedName, error) {
+	return functionsBehind(deployment, deployment.GetName()), nil
+}
+
+// functionsBehind returns the Function that controls obj, or else the one that wants its name.
+func functionsBehind(obj client.Object, generatedName string) []types.NamespacedName {
+	name, generated := strings.CutPrefix(generatedName, plan.NamePrefix)
+	if !generated {
+		return nil
+	}
+	if owner := metav1.GetControllerOfNoCopy(obj); owner != nil && owner.APIVersion == v1alpha1.GroupVersion.String() {
+		name = owner.Name
+	}
+	return []types.NamespacedName{{Namespace: obj.GetNamespace(), Name: name}}
+}
+
+func packageOfFunction(_ context.Context, fn client.Object) ([]types.NamespacedName, error) {
+	return []types.NamespacedName{fn.(*v1alpha1.Function).PackageKey()}, nil
+}
+
+func (s *shared) packageOfDeployment(ctx context.Context, deployment client.Object) ([]types.NamespacedName, error) {
+	for _, key := range functionsBehind(deployment, deployment.GetName()) {
+		if fn, err := observe.Find[v1alpha1.Function](ctx, s.client, key, client.UnsafeDisableDeepCopy); fn != nil {
+			return packageOfFunction(ctx, fn)
+		} else if err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+func (s *shared) packagesLeavingWith(ctx context.Context, namespace client.Object) ([]types.NamespacedName, error) {
+	if namespace.GetDeletionTimestamp() == nil {
+		return nil, nil
+	}
+	var list v1alpha1.PackageList
+	err := s.client.List(ctx, &list, client.InNamespace(namespace.GetName()), client.UnsafeDisableDeepCopy)
+	keys := make([]types.NamespacedName, len(list.Items))
+	for i := range list.Items {
+		keys[i] = client.ObjectKeyFromObject(&list.Items[i])
+	}
+	return keys, err
+}

@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
+)
+
+// upstreamFields stands in for the record on a Deployment that FunctionStream's
+// operator made. It lists what that operator set and we do not.
+const upstreamFields = `{"spec":{"template":{"spec":{
+	"initContainers":[{"name":"init-config"}],
+	"volumes":[{"name":"function-config","emptyDir":{}}]}}}}`
+
+// editable is the part of a Deployment that the operator ever patches.
+type editable struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              appsv1.DeploymentSpec `json:"spec"`
+}
+
+func editableOf(d *appsv1.Deployment) editable {
+	return editable{metav1.ObjectMeta{Labels: d.Labels, Annotations: d.Annotations}, d.Spec}
+}
+
+// recordFields notes on desired which fields it sets. The record is how a later
+// pass tells a field that we no longer want from one that somebody else added.
+func recordFields(desired *appsv1.Deployment) error {
+	delete(desired.Annotations, v1alpha1.OwnedFieldsAnnotation)
+	record, err := json.Marshal(editableOf(desired))
+	desired.Annotations[v1alpha1.OwnedFieldsAnnotation] = string(record)
+	return err
+}
+
+// repair returns the strategic merge patch that gives live our fields and
+// spares all others, or nil if it has them. A mark, if any, joins that write.
+func repair(live, desired *appsv1.Deployment, mark *rollout.Mark) ([]byte, error) {
+	record := live.Annotations[v1alpha1.OwnedFieldsAnnotation]
+	sameWishes := record == desired.Annotations[v1alpha1.OwnedFieldsAnnotation]
+	if sameWishes && covers(live, desired) {
+		return nil, nil
+	}
+	patch, err := threeWay(record, desired, live)
+	if err != nil {
+		return nil, fmt.Errorf("compare with the running Deployment: %w", err)
+	}
+	metadata, _ := patch["metadata"].(map[string]any)
+	if metadata == nil {
+		metadata = map[string]any{}
+	}
+	patch["metadata"] = metadata
+	metadata["resourceVersion"] = live.ResourceVersion
+	if mark != nil {
+		addMark(metadata, live, *mark)
+	}
+	encoded, err := json.Marshal(patch)
+	if err != nil || !sameWishes {
+		return encoded, err
+	}
+	// Others' list items, and numbers that the API server defaults, look like drift to covers.
+	if patched, err := Patched(live, encoded); err != nil || covers(live, patched) {
+		return nil, err
+	}
+	return encoded, nil
+}
+
+// covers reports whether live has every value that want sets.
+func covers(live, want *appsv1.Deployment) bool {
+	return equality.Semantic.DeepDerivative(editableOf(want), editableOf(live))
+}
+
+func threeWay(record string, desired, live *appsv1.Deployment) (map[string]any, error) {
+	if json.Unmarshal([]byte(record), &editable{}) != nil {
+		record = upstreamFields
+	}
+	modified, err := json.Marshal(editableOf(desired))
+	if err != nil {
+		return nil, err
+	}
+	current, err := json.Marshal(editableOf(live))
+	if err != nil {
+		return nil, err
+	}
+	schema, err := strategicpatch.NewPatchMetaFromStruct(desired)
+	if err != nil {
+		return nil, err
+	}
+	encoded, err := strategicpatch.CreateThreeWayMergePatch([]byte(record), modified, current, schema, true)
+	if err != nil {
+		return nil, err
+	}
+	patch := map[string]any{}
+	return patch, utiljson.Unmarshal(encoded, &patch)
+}
+
+// addMark makes the patch's metadata replace whatever mark live has.
+func addMark(metadata map[string]any, live *appsv1.Deployment, mark rollout.Mark) {
+	annotations, _ := metadata["annotations"].(map[string]any)
+	if annotations == nil {
+		annotations = map[string]any{}
+	}
+	metadata["annotations"] = annotations
+	marked := &metav1.ObjectMeta{Annotations: maps.Clone(live.Annotations)}
+	mark.Apply(marked)
+	for key := range live.Annotations {
+		if _, kept := marked.Annotations[key]; !kept {
+			annotations[key] = nil
+		}
+	}
+	for key, value := range marked.Annotations {
+		if value != live.Annotations[key] {
+			annotations[key] = value
+		}
+	}
+}
+
+// SwapDigest rewrites a Deployment in memory as if it had been given another config digest.
+func SwapDigest(d *appsv1.Deployment, digest string) {
+	pod := d.Spec.Template.Annotations
+	if record, recorded := d.Annotations[v1alpha1.OwnedFieldsAnnotation]; recorded {
+		d.Annotations[v1alpha1.OwnedFieldsAnnotation] = strings.ReplaceAll(record, pod[v1alpha1.ConfigDigestAnnotation], digest)
+	}
+	pod[v1alpha1.ConfigDigestAnnotation] = digest
+}
+
+// Patched returns live as it is after a patch, but for the API server's defaults.
+func Patched(live *appsv1.Deployment, patch []byte) (*appsv1.Deployment, error) {
+	document, err := json.Marshal(live)
+	if err == nil {
+		document, err = strategicpatch.StrategicMergePatch(document, patch, live)
+	}
+	if err != nil {
+		return nil, err
+	}
+	patched := &appsv1.Deployment{}
+	return patched, json.Unmarshal(document, patched)
+}
