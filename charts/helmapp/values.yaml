@@ -1,3 +1,29 @@
+repo:
+  # The URL that people reach the repository at, for the commands on its page. Defaults to the one in each request.
+  url: ""
+  # A Secret with tls.crt and tls.key. With it the repository speaks HTTPS.
+  tlsSecret: ""
+  # A Secret with username and password. With it every request needs basic auth.
+  authSecret: ""
+  # Memory for recently downloaded packages.
+  cacheMiB: 32
+
+s3:
+  # The URL of an S3 server. Without one, packages of up to 512 KiB stay in spec.data.
+  endpoint: ""
+  # The bucket must exist.
+  bucket: app-store
+  region: us-east-1
+  forcePathStyle: true
+  # A Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.
+  credentialsSecret: ""
+
+policy:
+  # Enforce the review in the API server. Turn off on KubeSphere, whose console writes in its users' stead.
+  enabled: true
+  # Users that the policy does not apply to, such as a tool that restores backups.
+  exemptUsers: []
+
 # The values below are shared by all charts and are generated from charts/common/values.yaml.
 image:
   repository: ghcr.io/quintet-dev/helmapp

@@ -1,0 +1,120 @@
+package controller
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+)
+
+// +kubebuilder:rbac:groups=application.kubesphere.io,resources=helmcategories,verbs=list;watch;create;patch
+// +kubebuilder:rbac:groups=application.kubesphere.io,resources=helmcategories/status,verbs=patch
+
+type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+type categoryReconciler struct {
+	cluster
+	reporter *status.Reporter
+}
+
+func setupCategories(mgr *operator.Manager, c cluster, delay time.Duration) error {
+	r := &categoryReconciler{cluster: c, reporter: mgr.Reporter(categoryResource)}
+	r.reporter.Quiet = true
+
+	recount := func(q queue, apps ...client.Object) {
+		for _, app := range apps {
+			if name := plan.CategoryOf(app.(*plan.App)); name != "" {
+				q.AddAfter(request(name), delay)
+			}
+		}
+	}
+	// A category's own updates wait too, or each write of a total would lead straight to the next.
+	changed := handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
+		q.AddAfter(request(e.ObjectNew.GetName()), delay)
+	}}
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&v1alpha1.HelmCategory{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		Watches(&v1alpha1.HelmCategory{}, changed).
+		Watches(&plan.App{}, handler.Funcs{
+			CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { recount(q, e.Object) },
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { recount(q, e.ObjectOld, e.ObjectNew) },
+			DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { recount(q, e.Object) },
+		}).
+		WatchesRawSource(source.Func(func(_ context.Context, q queue) error {
+			q.Add(request(v1alpha1.DefaultCategory))
+			return nil
+		})).
+		Complete(operator.RetryConflicts(r))
+}
+
+func (r *categoryReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	category := &v1alpha1.HelmCategory{}
+	err := r.Get(ctx, req.NamespacedName, category)
+	switch {
+	case apierrors.IsNotFound(err) && req.Name == v1alpha1.DefaultCategory:
+		err = client.IgnoreAlreadyExists(r.Create(ctx, plan.DefaultCategory()))
+	case apierrors.IsNotFound(err):
+		r.reporter.Forget(req.NamespacedName)
+		err = nil
+	case err == nil && (category.DeletionTimestamp != nil || plan.Live(category)):
+		err = r.sync(ctx, category)
+	}
+	return reconcile.Result{}, err
+}
+
+func (r *categoryReconciler) sync(ctx context.Context, category *v1alpha1.HelmCategory) error {
+	apps, err := r.members(ctx, category)
+	if err != nil {
+		return err
+	}
+	next := plan.ForCategory(category, apps)
+	for _, app := range next.Evict {
+		moved := app.DeepCopy()
+		moved.Labels[v1alpha1.CategoryLabel] = v1alpha1.DefaultCategory
+		if err := r.change(ctx, app, moved); err != nil {
+			return err
+		}
+	}
+	if next.Release {
+		return r.dropFinalizer(ctx, category, v1alpha1.CategoryFinalizer)
+	}
+
+	written := category.DeepCopy()
+	if category.DeletionTimestamp == nil {
+		controllerutil.AddFinalizer(written, v1alpha1.CategoryFinalizer)
+	}
+	if err := r.change(ctx, category, written); err != nil {
+		return err
+	}
+	counted := written.DeepCopy()
+	counted.Status.Total, counted.Status.ObservedGeneration = next.Total, counted.Generation
+	next.Outcome.Apply(&counted.Status.Conditions, counted.Generation)
+	return staleIfGone("report on", counted, r.reporter.Report(ctx, written, counted))
+}
+
+// members asks the API server itself before a category is let go, which cannot be undone.
+func (r *categoryReconciler) members(ctx context.Context, category *v1alpha1.HelmCategory) ([]plan.App, error) {
+	var apps v1alpha1.HelmApplicationList
+	if category.DeletionTimestamp == nil {
+		err := r.cache.List(ctx, &apps, client.MatchingFields{byCategory: category.Name}, client.UnsafeDisableDeepCopy)
+		return apps.Items, err
+	}
+	err := r.live.List(ctx, &apps, client.MatchingLabels{v1alpha1.RepoLabel: v1alpha1.StoreRepo})
+	return slices.DeleteFunc(apps.Items, func(app plan.App) bool { return plan.CategoryOf(&app) != category.Name }), err
+}

@@ -1,0 +1,177 @@
+package repo
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	toolscache "k8s.io/client-go/tools/cache"
+
+	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+)
+
+// entry is a version that holds a file name. Entries never change; they are replaced.
+type entry struct {
+	version *plan.Version
+	rank    plan.Rank
+	// text is the version's part of the index. It is nil if the version is not to be served.
+	text []byte
+}
+
+// catalog follows the cache of versions. It encodes each as it changes, so that an index is only a concatenation.
+type catalog struct {
+	hasBucket bool
+
+	mu      sync.Mutex
+	entries map[string]*entry
+	// built is nil when entries has changed since the last snapshot.
+	built *snapshot
+}
+
+// snapshot is the repository at one moment.
+type snapshot struct {
+	// served is sorted by chart name, then highest version first.
+	served  []*entry
+	files   map[string]*entry
+	index   []byte
+	digest  string
+	gzipped func() []byte
+}
+
+func newCatalog(hasBucket bool) *catalog {
+	return &catalog{hasBucket: hasBucket, entries: map[string]*entry{}}
+}
+
+func (c *catalog) OnAdd(obj any, _ bool) {
+	v := obj.(*plan.Version)
+	if _, claimed := plan.PublishedAt(v); !claimed {
+		c.set(v.Name, nil)
+		return
+	}
+	next := &entry{version: v, rank: plan.RankOf(v)}
+	if plan.Servable(v, c.hasBucket) {
+		next.text = encodeEntry(v)
+	}
+	c.set(v.Name, next)
+}
+
+func (c *catalog) OnUpdate(_, obj any) { c.OnAdd(obj, false) }
+
+func (c *catalog) OnDelete(obj any) {
+	if key, err := toolscache.DeletionHandlingObjectToName(obj); err == nil {
+		c.set(key.Name, nil)
+	}
+}
+
+func (c *catalog) set(name string, next *entry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !sameEntry(c.entries[name], next) {
+		c.built = nil
+	}
+	if next == nil {
+		delete(c.entries, name)
+	} else {
+		c.entries[name] = next
+	}
+}
+
+func sameEntry(a, b *entry) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	facts := func(v *plan.Version) [3]string {
+		return [3]string{plan.FileName(v), v.AppID(), v.Annotations[v1alpha1.PublishedAtAnnotation]}
+	}
+	return bytes.Equal(a.text, b.text) && facts(a.version) == facts(b.version)
+}
+
+func (c *catalog) current() *snapshot {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.built == nil {
+		c.built = build(c.entries)
+	}
+	return c.built
+}
+
+func build(entries map[string]*entry) *snapshot {
+	s := &snapshot{files: make(map[string]*entry, len(entries))}
+	for _, e := range entries {
+		file := plan.FileName(e.version)
+		if other := s.files[file]; other == nil || plan.Outranks(e.version, other.version) {
+			s.files[file] = e
+		}
+	}
+	maps.DeleteFunc(s.files, func(_ string, e *entry) bool { return e.text == nil })
+	s.served = slices.SortedFunc(maps.Values(s.files), func(a, b *entry) int {
+		if order := cmp.Compare(a.version.Spec.Name, b.version.Spec.Name); order != 0 {
+			return order
+		}
+		return b.rank.Compare(a.rank)
+	})
+	s.index = encodeIndex(s.served)
+	s.digest = archive.Digest(s.index)
+	s.gzipped = sync.OnceValue(func() []byte {
+		var packed bytes.Buffer
+		// Neither the level nor a write to memory can fail.
+		w, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+		_, _ = w.Write(s.index)
+		_ = w.Close()
+		return packed.Bytes()
+	})
+	return s
+}
+
+// encodeIndex writes JSON, which every client reads as YAML and recent ones read much faster.
+// Its time comes from the data, as Flux takes any change of the bytes for a new revision.
+func encodeIndex(served []*entry) []byte {
+	generated, size := time.Unix(0, 0), 128
+	for _, e := range served {
+		if since, _ := plan.PublishedAt(e.version); since.After(generated) {
+			generated = since
+		}
+		size += len(e.text) + len(e.version.Spec.Name) + 8
+	}
+	index := fmt.Appendf(make([]byte, 0, size), `{"apiVersion":"v1","generated":%q,"entries":{`, generated.UTC().Format(time.RFC3339))
+	for i, e := range served {
+		name := e.version.Spec.Name
+		if i == 0 || served[i-1].version.Spec.Name != name {
+			index = fmt.Appendf(index, "\n%q:[", name)
+		}
+		index = append(append(index, '\n'), e.text...)
+		if i+1 == len(served) || served[i+1].version.Spec.Name != name {
+			index = append(index, ']')
+		}
+		if i+1 < len(served) {
+			index = append(index, ',')
+		}
+	}
+	return append(index, "}}\n"...)
+}
+
+// notYAML matches what JSON leaves unescaped and a YAML parser refuses. One such character would cost the whole index.
+var notYAML = regexp.MustCompile(`[\x{7f}-\x{9f}\x{feff}\x{fffe}\x{ffff}]`)
+
+func encodeEntry(v *plan.Version) []byte {
+	text, err := json.Marshal(struct {
+		v1alpha1.ChartMetadata
+		URLs    []string    `json:"urls"`
+		Digest  string      `json:"digest"`
+		Created metav1.Time `json:"created"`
+	}{v.Spec.ChartMetadata, []string{chartsPath + plan.FileName(v)}, v.Spec.Digest, v.CreatedAt()})
+	if err != nil {
+		return nil
+	}
+	return notYAML.ReplaceAllFunc(text, func(char []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(char)[0]) })
+}

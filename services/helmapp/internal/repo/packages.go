@@ -1,0 +1,116 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"golang.org/x/sync/semaphore"
+	"golang.org/x/sync/singleflight"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+)
+
+const (
+	concurrentLoads = 4
+	loadTimeout     = time.Minute
+)
+
+// errGone means that the bytes that the index promised do not exist, as opposed to being out of reach.
+var errGone = errors.New("the package is missing or has changed")
+
+// packages reads packages on demand, and returns only bytes that have the digest in the index.
+type packages struct {
+	live   client.Reader
+	writer client.Writer
+	store  *bucket.Bucket
+	recent *recentPackages
+	flight singleflight.Group
+	loads  *semaphore.Weighted
+}
+
+func (p *packages) get(ctx context.Context, listed *plan.Version) ([]byte, error) {
+	if data, ok := p.recent.get(listed.Spec.Digest); ok {
+		return data, nil
+	}
+	data, err, _ := p.flight.Do(listed.Spec.Digest, func() (any, error) {
+		// Other requests share this load, so it must outlive the one that began it.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), loadTimeout)
+		defer cancel()
+		return p.load(ctx, listed)
+	})
+	return data.([]byte), err
+}
+
+func (p *packages) load(ctx context.Context, listed *plan.Version) ([]byte, error) {
+	if err := p.loads.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer p.loads.Release(1)
+
+	v := &plan.Version{}
+	if err := p.live.Get(ctx, client.ObjectKeyFromObject(listed), v); apierrors.IsNotFound(err) {
+		return nil, errGone
+	} else if err != nil {
+		return nil, err
+	}
+	raw, err := observe.Bytes(ctx, v, p.store)
+	if errors.Is(err, plan.ErrBucketUnavailable) {
+		return nil, err
+	}
+	data, intact := archive.Verify(raw, listed.Spec.Digest)
+	if !intact {
+		return nil, errors.Join(errGone, p.withdraw(ctx, v))
+	}
+	p.recent.add(listed.Spec.Digest, data)
+	return data, nil
+}
+
+// withdraw takes v out of the index of every replica, and has the leader check it again and say what is wrong.
+func (p *packages) withdraw(ctx context.Context, v *plan.Version) error {
+	if !plan.Live(v) {
+		return nil
+	}
+	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:null}}}`, v.ResourceVersion, v1alpha1.CheckedAnnotation)
+	return p.writer.Patch(ctx, v, client.RawPatch(types.MergePatchType, patch))
+}
+
+// recentPackages is an LRU cache that is bounded in bytes.
+type recentPackages struct {
+	mu   sync.Mutex
+	lru  *simplelru.LRU[string, []byte]
+	free int
+}
+
+func newRecentPackages(capacity int) *recentPackages {
+	r := &recentPackages{free: capacity}
+	r.lru, _ = simplelru.NewLRU(math.MaxInt, func(_ string, data []byte) { r.free += cap(data) }) // fails only for a size below 1
+	return r
+}
+
+func (r *recentPackages) get(digest string) ([]byte, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.lru.Get(digest)
+}
+
+func (r *recentPackages) add(digest string, data []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.lru.Remove(digest)
+	r.lru.Add(digest, data)
+	for r.free -= cap(data); r.free < 0; {
+		r.lru.RemoveOldest()
+	}
+}

@@ -1,0 +1,181 @@
+package repo
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	_ "embed"
+	"errors"
+	"html/template"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+)
+
+//go:embed page.html
+var pageSource string
+
+var pageTemplate = template.Must(template.New("page").Parse(pageSource))
+
+type pageData struct {
+	Nonce, Query, URL string
+	Sections          []*section
+}
+
+type section struct {
+	Name, Description string
+	Apps              []*card
+}
+
+type card struct {
+	Name, Description, Home string
+	// Versions is highest first. Install is the one that helm would pick.
+	Versions []row
+	Install  row
+}
+
+type row struct {
+	Chart, Version, AppVersion, Created, File, Command string
+	Deprecated                                         bool
+}
+
+func (h *handler) servePage(w http.ResponseWriter, req *http.Request) {
+	data := pageData{Nonce: rand.Text(), Query: strings.TrimSpace(req.URL.Query().Get("q")), URL: shellWord(h.publicURL(req))}
+	var apps v1alpha1.HelmApplicationList
+	var categories v1alpha1.HelmCategoryList
+	err := errors.Join(h.cache.List(req.Context(), &apps, client.UnsafeDisableDeepCopy), h.cache.List(req.Context(), &categories))
+	var page bytes.Buffer
+	if err == nil {
+		data.Sections = arrange(h.catalog.current().served, apps.Items, categories.Items, data)
+		err = pageTemplate.Execute(&page, data)
+	}
+	if err != nil {
+		h.log.Error(err, "Cannot make the page")
+		unavailable(w, "The page cannot be shown at the moment.")
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Referrer-Policy", "no-referrer")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'nonce-"+data.Nonce+"'; script-src 'nonce-"+data.Nonce+
+		"'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+	_, _ = page.WriteTo(w) // a client that has gone needs no answer
+}
+
+func (h *handler) publicURL(req *http.Request) string {
+	switch {
+	case h.url != "":
+		return strings.TrimSuffix(h.url, "/")
+	case req.TLS != nil || req.Header.Get("X-Forwarded-Proto") == "https":
+		return "https://" + req.Host
+	}
+	return "http://" + req.Host
+}
+
+// arrange lists what the index holds, as the store copies present it. Edits to an origin do not show.
+func arrange(served []*entry, apps []plan.App, categories []v1alpha1.HelmCategory, page pageData) []*section {
+	copies := map[string]*plan.App{}
+	for i := range apps {
+		if apps[i].IsCopy() {
+			copies[apps[i].AppID()] = &apps[i]
+		}
+	}
+	fallback := &section{Name: v1alpha1.DefaultCategoryName}
+	sections, byName := []*section{}, map[string]*section{}
+	for _, category := range categories {
+		if category.Name != v1alpha1.DefaultCategory {
+			byName[category.Name] = &section{Name: cmp.Or(category.Spec.Name, category.Name), Description: category.Spec.Description}
+			sections = append(sections, byName[category.Name])
+		}
+	}
+	slices.SortFunc(sections, func(a, b *section) int { return compareFolded(a.Name, b.Name) })
+	sections = append(sections, fallback)
+
+	for _, versions := range groupByApp(served) {
+		app := cmp.Or(copies[versions[0].AppID()], &plan.App{})
+		home := cmp.Or(byName[plan.CategoryOf(app)], fallback)
+		if c := newCard(app, versions, page.URL); matches(page.Query, c, home, versions) {
+			home.Apps = append(home.Apps, c)
+		}
+	}
+	for _, s := range sections {
+		slices.SortStableFunc(s.Apps, func(a, b *card) int { return compareFolded(a.Name, b.Name) })
+	}
+	return slices.DeleteFunc(sections, func(s *section) bool { return len(s.Apps) == 0 })
+}
+
+func groupByApp(served []*entry) [][]*plan.Version {
+	var groups [][]*plan.Version
+	positions := map[string]int{}
+	for _, e := range served {
+		key := cmp.Or(e.version.AppID(), "/"+e.version.Spec.Name)
+		if _, seen := positions[key]; !seen {
+			positions[key] = len(groups)
+			groups = append(groups, nil)
+		}
+		groups[positions[key]] = append(groups[positions[key]], e.version)
+	}
+	return groups
+}
+
+func newCard(app *plan.App, versions []*plan.Version, repoURL string) *card {
+	c := &card{}
+	for _, v := range versions {
+		c.Versions = append(c.Versions, row{
+			Chart: v.Spec.Name, Version: v.Spec.Version, AppVersion: v.Spec.AppVersion, Deprecated: v.Spec.Deprecated,
+			Created: v.CreatedAt().UTC().Format(time.DateOnly), File: chartsPath + plan.FileName(v), Command: command(v, repoURL),
+		})
+	}
+	stable := max(0, slices.IndexFunc(versions, func(v *plan.Version) bool {
+		release, _, _ := strings.Cut(v.Spec.Version, "+")
+		return !strings.Contains(release, "-")
+	}))
+	chart := versions[stable].Spec
+	c.Install = c.Versions[stable]
+	c.Name, c.Description = cmp.Or(app.Spec.Name, chart.Name), cmp.Or(app.Spec.Description, chart.Description)
+	c.Home = cmp.Or(webLink(app.Spec.AppHome), webLink(chart.Home))
+	return c
+}
+
+var notInReleaseName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// maxReleaseName is Helm's limit.
+const maxReleaseName = 53
+
+func command(v *plan.Version, repoURL string) string {
+	verb := "pull"
+	if v.Spec.Type != "library" {
+		release := notInReleaseName.ReplaceAllString(strings.ToLower(v.Spec.Name), "-")
+		verb = "install " + strings.Trim(release[:min(len(release), maxReleaseName)], "-")
+	}
+	return "helm " + verb + " " + shellWord(v.Spec.Name) + " --version " + shellWord(v.Spec.Version) + " --repo " + repoURL
+}
+
+var plainWord = regexp.MustCompile(`^[A-Za-z0-9._+:/-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// matches reports whether each word of the query occurs in what describes the app.
+func matches(query string, c *card, s *section, versions []*plan.Version) bool {
+	parts := []string{c.Name, c.Description, s.Name}
+	for _, v := range versions {
+		parts = append(append(parts, v.Spec.Name), v.Spec.Keywords...)
+	}
+	text := strings.ToLower(strings.Join(parts, " "))
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(query)), func(word string) bool { return !strings.Contains(text, word) })
+}
+
+func compareFolded(a, b string) int {
+	return cmp.Or(cmp.Compare(strings.ToLower(a), strings.ToLower(b)), cmp.Compare(a, b))
+}

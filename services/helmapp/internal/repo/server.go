@@ -1,0 +1,137 @@
+// Package repo serves the store as a Helm repository and as a web page, from every replica.
+package repo
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"flag"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"golang.org/x/sync/semaphore"
+	"sigs.k8s.io/controller-runtime/pkg/certwatcher"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+)
+
+// Options configure the repository.
+type Options struct {
+	Address, URL, CertDir, AuthDir string
+	CacheMiB                       int
+}
+
+// Bind adds the flags.
+func (o *Options) Bind(flags *flag.FlagSet) {
+	flags.StringVar(&o.Address, "repo-bind-address", ":8080", "Address of the Helm repository and its page; 0 turns them off.")
+	flags.StringVar(&o.URL, "repo-url", "", "URL of the repository in the commands on the page. Defaults to the one in each request.")
+	flags.StringVar(&o.CertDir, "repo-cert-path", "", "Folder with tls.crt and tls.key. With it the repository speaks HTTPS.")
+	flags.StringVar(&o.AuthDir, "repo-auth-path", "", "Folder with the files username and password. With it every request needs basic auth.")
+	flags.IntVar(&o.CacheMiB, "repo-cache-mib", 32, "Memory for recently downloaded packages, in MiB.")
+}
+
+// Validate checks the flags.
+func (o *Options) Validate() error {
+	if o.CacheMiB < 0 {
+		return errors.New("--repo-cache-mib must not be negative")
+	}
+	if o.URL != "" && webLink(o.URL) == "" {
+		return errors.New("--repo-url must be an http or https URL")
+	}
+	if o.AuthDir != "" {
+		if _, _, err := readCredentials(o.AuthDir); err != nil {
+			return fmt.Errorf("--repo-auth-path: %w", err)
+		}
+	}
+	return nil
+}
+
+// Setup adds the repository to mgr. store may be nil.
+func Setup(ctx context.Context, mgr *operator.Manager, opts Options, store *bucket.Bucket) error {
+	if opts.Address == "0" || opts.Address == "" {
+		return nil
+	}
+	h := &handler{
+		catalog: newCatalog(store != nil), cache: mgr.GetCache(), url: opts.URL, log: mgr.GetLogger().WithName("repo"),
+		packages: &packages{
+			live: mgr.GetAPIReader(), writer: mgr.GetClient(), store: store,
+			recent: newRecentPackages(opts.CacheMiB << 20), loads: semaphore.NewWeighted(concurrentLoads),
+		},
+	}
+	informer, err := mgr.GetCache().GetInformer(ctx, &plan.Version{})
+	if err != nil {
+		return err
+	}
+	registration, err := informer.AddEventHandler(h.catalog)
+	if err != nil {
+		return err
+	}
+	h.synced = registration.HasSynced
+
+	requests := prometheus.NewCounterVec(prometheus.CounterOpts{
+		Name: "quintet_helmapp_repo_requests_total", Help: "Requests to the repository, by status code.",
+	}, []string{"code"})
+	mgr.Collect(requests)
+	s := &server{address: opts.Address, listening: make(chan struct{}), handler: promhttp.InstrumentHandlerCounter(requests, h.routes(opts.AuthDir))}
+	if opts.CertDir != "" {
+		if s.certs, err = certwatcher.New(filepath.Join(opts.CertDir, "tls.crt"), filepath.Join(opts.CertDir, "tls.key")); err != nil {
+			return fmt.Errorf("--repo-cert-path: %w", err)
+		}
+		if err := mgr.Add(s.certs); err != nil {
+			return err
+		}
+	}
+	return errors.Join(mgr.Add(s), mgr.AddReadyzCheck("repo", func(*http.Request) error {
+		select {
+		case <-s.listening:
+			if h.synced() {
+				return nil
+			}
+		default:
+		}
+		return errors.New("the repository index is not complete yet")
+	}))
+}
+
+// server listens only once the manager has filled its caches, which is when it is started.
+type server struct {
+	address   string
+	handler   http.Handler
+	certs     *certwatcher.CertWatcher
+	listening chan struct{}
+}
+
+func (*server) NeedLeaderElection() bool { return false }
+
+func (s *server) Start(ctx context.Context) error {
+	listener, err := net.Listen("tcp", s.address)
+	if err != nil {
+		return fmt.Errorf("listen for the repository: %w", err)
+	}
+	if s.certs != nil {
+		listener = tls.NewListener(listener, &tls.Config{GetCertificate: s.certs.GetCertificate, MinVersion: tls.VersionTLS12})
+	}
+	close(s.listening)
+	return (&manager.Server{
+		Name: "repository", Listener: listener, ShutdownTimeout: new(10 * time.Second),
+		Server: &http.Server{Handler: s.handler, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute},
+	}).Start(ctx)
+}
+
+// webLink returns text if it is an http or https URL, and otherwise nothing.
+func webLink(text string) string {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
+		return ""
+	}
+	return text
+}
