@@ -1,0 +1,69 @@
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: quintet-cozystack-config
+rules:
+- apiGroups:
+  - ""
+  resourceNames:
+  - cozystack-values
+  resources:
+  - secrets
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - apiextensions.k8s.io
+  resourceNames:
+  - applicationdefinitions.cozystack.io
+  - cozystackresourcedefinitions.cozystack.io
+  - helmreleases.helm.toolkit.fluxcd.io
+  resources:
+  - customresourcedefinitions
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resourceNames:
+  - cozystack-api
+  resources:
+  - daemonsets
+  - deployments
+  verbs:
+  - list
+  - patch
+  - watch
+- apiGroups:
+  - cozystack.io
+  resources:
+  - applicationdefinitions
+  - cozystackresourcedefinitions
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - cozystack.io
+  resources:
+  - applicationdefinitions/status
+  - cozystackresourcedefinitions/status
+  verbs:
+  - patch
+- apiGroups:
+  - events.k8s.io
+  resources:
+  - events
+  verbs:
+  - create
+  - patch
+- apiGroups:
+  - helm.toolkit.fluxcd.io
+  resources:
+  - helmreleases
+  verbs:
+  - get
+  - list
+  - patch
+  - watch

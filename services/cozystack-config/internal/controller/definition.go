@@ -1,0 +1,167 @@
+package controller
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/cozystack-config/internal/observe"
+	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
+)
+
+// A pass reads the whole fleet, so release events are gathered for a time that
+// grows with it. That keeps passes to a fixed share of the CPU at any size.
+const (
+	minPassInterval        = 50 * time.Millisecond
+	passIntervalPerRelease = 200 * time.Microsecond
+)
+
+// definitionReconciler decides and reports the rollouts of one kind of definition. It writes only their status.
+type definitionReconciler struct {
+	*shared
+	kind     string
+	reporter *status.Reporter
+	restarts bool
+	// fleetSizes holds an int for each definition's name.
+	fleetSizes sync.Map
+}
+
+func setupDefinitions(mgr *operator.Manager, state *shared, resource schema.GroupVersionResource, restarts bool) error {
+	r := &definitionReconciler{shared: state, kind: mgr.APIs[resource].Kind.Kind, reporter: mgr.Reporter(resource), restarts: restarts}
+	b := ctrl.NewControllerManagedBy(mgr).Named(resource.Resource).WatchesRawSource(state.definitionQueues[r.kind])
+	for _, kind := range state.cluster.Kinds {
+		b = b.Watches(observe.NewDefinition(kind), handler.EnqueueRequestsFromMapFunc(r.affectedBy), builder.WithPredicates(definitionChanged))
+	}
+	// A pass may have compared with a cached status that an earlier pass had already replaced.
+	b = b.Watches(observe.NewDefinition(r.kind), handler.Funcs{
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { r.queueSoon(q, e.ObjectNew.GetName()) },
+	})
+	if state.gate != nil {
+		b = b.Watches(&helmv2.HelmRelease{}, handler.Funcs{
+			CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { r.queueClaimants(ctx, q, e.Object) },
+			DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { r.queueClaimants(ctx, q, e.Object) },
+			UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
+				if releaseChanged.Update(e) || plan.Health(e.ObjectOld.(*helmv2.HelmRelease)) != plan.Health(e.ObjectNew.(*helmv2.HelmRelease)) {
+					r.queueClaimants(ctx, q, e.ObjectOld, e.ObjectNew)
+				}
+			},
+		})
+	}
+	return b.Complete(operator.RetryConflicts(r))
+}
+
+func (r *definitionReconciler) affectedBy(ctx context.Context, obj client.Object) []reconcile.Request {
+	catalog, err := r.catalog(ctx)
+	if err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot read the definitions")
+		return nil
+	}
+	changed := plan.Decode(obj.(v1alpha1.Definition))
+	var requests []reconcile.Request
+	for _, d := range catalog.Affected(changed) {
+		if d.Kind == r.kind {
+			requests = append(requests, definitionRequest(d.Name))
+		}
+	}
+	return requests
+}
+
+func (r *definitionReconciler) queueClaimants(ctx context.Context, q queue, releases ...client.Object) {
+	catalog, err := r.catalog(ctx)
+	if err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot read the definitions")
+		return
+	}
+	for _, release := range releases {
+		for _, claim := range catalog.Claims(release.(*helmv2.HelmRelease)) {
+			if claim.Kind == r.kind {
+				r.queueSoon(q, claim.Name)
+			}
+		}
+	}
+}
+
+func (r *definitionReconciler) queueSoon(q queue, name string) {
+	stored, _ := r.fleetSizes.Load(name)
+	size, _ := stored.(int)
+	q.AddAfter(definitionRequest(name), minPassInterval+time.Duration(size)*passIntervalPerRelease)
+}
+
+func (r *definitionReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	catalog, err := r.catalog(ctx)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	d := catalog.Get(r.kind, req.Name)
+	found := plan.Findings{Restarts: r.restarts}
+	var result reconcile.Result
+	switch {
+	case r.gate == nil:
+	case d == nil || !catalog.Governs(d):
+		r.gate.Forget(rollout.Source{Kind: r.kind, Name: req.Name})
+		r.fleetSizes.Delete(req.Name)
+	default:
+		if result.RequeueAfter, err = r.roll(ctx, catalog, d, &found); err != nil {
+			return reconcile.Result{}, err
+		}
+	}
+	if d == nil {
+		r.reporter.Forget(req.NamespacedName)
+		return reconcile.Result{}, nil
+	}
+
+	after := d.Object.DeepCopyObject().(v1alpha1.Definition)
+	*after.GetStatus() = catalog.Status(d, found)
+	if err := r.reporter.Report(ctx, d.Object, after); err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
+	return result, nil
+}
+
+// roll decides the rollout, hands the writes to the release loop, and returns when to look again.
+func (r *definitionReconciler) roll(ctx context.Context, catalog *plan.Catalog, d *plan.Definition, found *plan.Findings) (time.Duration, error) {
+	now := time.Now()
+	decision, err := r.gate.Decide(ctx, d.Source(), d.Policy, now, func() ([]rollout.Target, error) {
+		candidates, err := r.cluster.Candidates(ctx, d)
+		if err != nil {
+			return nil, err
+		}
+		withValues, err := r.cluster.PlatformValues(ctx)
+		found.Fleet = catalog.Fleet(d, candidates, withValues)
+		return found.Fleet.Targets, err
+	})
+	if err != nil {
+		return 0, err
+	}
+	r.fleetSizes.Store(d.Name, len(found.Fleet.Targets))
+
+	var requests []reconcile.Request
+	for _, step := range slices.Concat(decision.Moves, decision.Remarks) {
+		requests = append(requests, releaseRequest(step.Name))
+	}
+	for _, name := range found.Fleet.Unsynced {
+		requests = append(requests, releaseRequest(name))
+	}
+	// The smaller a change, the sooner it is served: none waits behind a large fan-out.
+	r.releaseQueue.add(priorityqueue.AddOpts{Priority: new(-len(requests))}, requests...)
+
+	var recheck time.Duration
+	found.Decision = &decision
+	found.Troubles, recheck = r.writes.troubles(d.Desired, found.Fleet.Targets, now)
+	return soonest(decision.RequeueAfter, recheck), nil
+}
