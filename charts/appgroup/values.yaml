@@ -1,3 +1,25 @@
+# Steps of one group that run at the same time.
+workflowParallelism: 10
+# Leave a failed rollout in place, unless its group sets spec.remediation.
+disableRemediation: false
+# Time that each attempt of a step gets on top of its timeout.
+stepGrace: 30s
+
+# Where Flux gets the parts of split charts.
+staging:
+  # The DNS suffix of the cluster's Services.
+  clusterDomain: cluster.local
+  # A ChartMuseum to push to. If neither it nor repoURLSecret is set, the operator serves the parts itself.
+  repoURL: ""
+  # A Secret in this namespace whose key "url" holds that address, for one with a user name and password.
+  repoURLSecret: ""
+
+# The Jobs of custom and keptn steps.
+executor:
+  # An existing ServiceAccount in this namespace. If empty, the chart creates appgroup-executor, which has no rights.
+  serviceAccountName: ""
+  keptnImage: azureorkestra/keptn-executor:v0.1.0
+
 # The values below are shared by all charts and are generated from charts/common/values.yaml.
 image:
   repository: ghcr.io/quintet-dev/appgroup

@@ -1,0 +1,89 @@
+package controller
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/suspend"
+	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
+)
+
+// tidy removes what ended runs have left. It must follow the saving of the record.
+func (p *pass) tidy(ctx context.Context) error {
+	deleting := p.Group.DeletionTimestamp != nil
+	if suspend.Requested(p.Group) && !deleting {
+		return nil
+	}
+	if err := p.sweepJobs(ctx, p.client, client.MatchingFields{byOwner: plan.LabelValue(p.Group.Name)}); err != nil {
+		return err
+	}
+	// While a spec is being planned, its charts are staged and not yet in the record.
+	if deleting || p.Record.Generation != p.Group.Generation || p.Record.Current().Active() {
+		return nil
+	}
+	if err := p.sweepSources(ctx, slices.Collect(maps.Values(p.Releases))); err != nil {
+		return err
+	}
+	if p.Record.Forward == nil || p.Record.Forward.Phase != plan.Succeeded {
+		return nil
+	}
+	// Orkestra's last success is now out of date, and must never be rolled back to.
+	return p.editGroup(ctx, p.Group, func() bool {
+		count := len(p.Group.Annotations)
+		delete(p.Group.Annotations, v1alpha1.LastSuccessfulAnnotation)
+		delete(p.Group.Annotations, plan.OldLastSuccessfulAnnotation)
+		return len(p.Group.Annotations) < count
+	})
+}
+
+func (p *pass) beginTeardown(ctx context.Context) error {
+	p.tasks.dropAll(p.Group.Name)
+	var known plan.Inventory
+	if !p.book.exists() {
+		labelled, err := p.surveyor.Labelled(ctx, p.Group.Name)
+		if err != nil {
+			return err
+		}
+		known = plan.Known(p.Group, nil, labelled)
+	}
+	p.Record.TearDown(p.Group, known)
+	return nil
+}
+
+// finishDeletion follows a teardown. The record and then the finalizer go last, so a crash repeats the rest.
+func (p *pass) finishDeletion(ctx context.Context) error {
+	if p.book.exists() {
+		if err := p.book.save(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.sweepJobs(ctx, p.live, client.MatchingLabels(plan.Labels(p.Group.Name))); err != nil {
+		return err
+	}
+	labelled, err := p.surveyor.Labelled(ctx, p.Group.Name)
+	if err != nil {
+		return err
+	}
+	kept := make([]*helmv2.HelmRelease, len(labelled))
+	for i := range labelled {
+		kept[i] = &labelled[i]
+	}
+	if err := p.sweepSources(ctx, kept); err != nil {
+		return err
+	}
+	if err := p.removeNamespaces(ctx); err != nil {
+		return err
+	}
+	if err := p.book.discard(ctx); err != nil {
+		return err
+	}
+	return p.editGroup(ctx, p.Group, func() bool {
+		p.Group.Finalizers = slices.DeleteFunc(p.Group.Finalizers, isOurFinalizer)
+		return true
+	})
+}

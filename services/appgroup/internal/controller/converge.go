@@ -1,0 +1,103 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
+)
+
+// converge takes the current run, and any that follows from it, as far as they can go without waiting.
+func (p *pass) converge(ctx context.Context) error {
+	for run := p.Record.Current(); run.Active(); run = p.Record.Current() {
+		if run.Phase == plan.Checking {
+			if waiting, err := p.checkWayBack(ctx, run); waiting || err != nil {
+				return err
+			}
+		} else {
+			steps := p.Record.Steps()
+			if err := p.walk(ctx, run, steps); err != nil || len(steps.Running()) > 0 {
+				return err
+			}
+			p.Record.Advance(p.Group, steps, plan.Remediates(p.Group, p.disableRemediation))
+		}
+		p.book.ahead = false
+		if !run.Active() {
+			p.book.ended = append(p.book.ended, run)
+		}
+	}
+	return nil
+}
+
+func (p *pass) checkWayBack(ctx context.Context, run *plan.Run) (waiting bool, err error) {
+	// The task reads the record for itself.
+	if err := p.book.save(ctx); err != nil {
+		return true, err
+	}
+	switch result := p.prepare(ctx, plan.Rollback, run.ID, p.surveyor.WayBack); {
+	case result.proposal != nil:
+		p.Record.Checked(result.proposal.Plan, nil)
+		p.Record.Protect(p.Group)
+	case isRefusal(result.err):
+		p.Record.Checked(nil, result.err)
+	default:
+		if p.Obstacle == nil {
+			p.Obstacle = result.err
+		}
+		return true, nil
+	}
+	p.tasks.drop(taskKey{p.Group.Name, plan.Rollback})
+	return false, nil
+}
+
+// walk looks at each running step once, and starts the steps that this lets through.
+func (p *pass) walk(ctx context.Context, run *plan.Run, steps *plan.Steps) error {
+	var errs []error
+	for batch := steps.Running(); ; {
+		for _, step := range batch {
+			seen, err := p.drive(ctx, run, step, steps.State(step))
+			if err != nil {
+				seen = observeError(step, err)
+			}
+			if err != nil && seen.Phase == plan.Running {
+				errs = append(errs, err)
+			}
+			steps.Observe(step, seen, time.Now(), p.grace)
+		}
+		if batch = steps.Start(p.parallelism, time.Now(), p.grace); len(batch) == 0 {
+			return errors.Join(errs...)
+		}
+		p.book.ahead = false
+	}
+}
+
+// drive makes whatever write a step still lacks, and says how the step is doing. It can be repeated at any time.
+func (p *pass) drive(ctx context.Context, run *plan.Run, step *plan.Step, state *plan.StepState) (plan.Observation, error) {
+	switch {
+	case !step.Deploys():
+		return p.runJob(ctx, run, step, state)
+	case step.Action == plan.Delete:
+		return p.removeRelease(ctx, run, step.Release)
+	default:
+		return p.applyRelease(ctx, run.ID, step.Release)
+	}
+}
+
+// observeError fails a step only for an answer that would not change. An API server in trouble is no reason to
+// roll a group back, and nothing is a reason to abandon a release.
+func observeError(step *plan.Step, err error) plan.Observation {
+	seen := plan.Observation{Phase: plan.Running, Problem: err.Error()}
+	rejected := isRefusal(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err)
+	switch {
+	case rejected && (step.Action == plan.Install || !step.Deploys()):
+		seen.Phase = plan.Failed
+	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err):
+		seen.Problem, seen.Held = "", true
+	case !apierrors.IsForbidden(err):
+		seen.Held = true
+	}
+	return seen
+}

@@ -1,0 +1,161 @@
+package controller
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/util/workqueue"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/staging"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/survey"
+)
+
+const (
+	byOwner           = "owner"
+	byOwnerReference  = "ownerReference"
+	byTargetNamespace = "targetNamespace"
+
+	// maxErrorDelay bounds how late a deadline is noticed while errors keep a group in backoff.
+	maxErrorDelay = 30 * time.Second
+)
+
+func configureCache(env operator.Env, options *ctrl.Options) error {
+	ours := labels.SelectorFromSet(labels.Set{v1alpha1.HeritageLabel: v1alpha1.Heritage})
+	options.Cache.ByObject = map[client.Object]cache.ByObject{
+		&v1alpha1.ApplicationGroup{}: {Transform: slim},
+		&helmv2.HelmRelease{}:        {Transform: slim, Label: ours},
+		&batchv1.Job{}:               {Transform: slim, Label: ours, Namespaces: map[string]cache.Config{env.Namespace: {}}},
+	}
+	return nil
+}
+
+func slim(item any) (any, error) {
+	switch obj := item.(type) {
+	case *v1alpha1.ApplicationGroup:
+		obj.Status = v1alpha1.ApplicationGroupStatus{}
+		for _, app := range obj.Spec.Applications {
+			if app.Spec != nil {
+				*app.Spec = v1alpha1.ApplicationSpec{Release: v1alpha1.Release{TargetNamespace: app.Spec.Release.TargetNamespace}}
+			}
+		}
+	case *helmv2.HelmRelease:
+		obj.Status.Inventory = nil
+		obj.Status.History = obj.Status.History[:min(len(obj.Status.History), 1)]
+	case *batchv1.Job:
+		obj.Spec = batchv1.JobSpec{}
+	}
+	return operator.Slim(item)
+}
+
+func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
+	store, err := staging.Setup(mgr, mgr.Namespace, opts.staging)
+	if err != nil {
+		return err
+	}
+	apis, err := discovery.NewDiscoveryClientForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return fmt.Errorf("create a discovery client: %w", err)
+	}
+	r := &reconciler{
+		options: opts, client: mgr.GetClient(), live: mgr.GetAPIReader(), store: store, runs: newRunCounter(), tasks: newTasks(),
+		reporter: status.NewReporter(mgr.GetClient(), orkestraEvents{mgr.GetEventRecorder("appgroup-controller")}, mgr.APIs[v1alpha1.ApplicationGroups]),
+		surveyor: survey.Surveyor{
+			Reader: mgr.GetAPIReader(), Namespace: mgr.Namespace, Download: store.Download,
+			Cluster: func() (*split.Cluster, error) { return split.Discover(apis) },
+		},
+	}
+	mgr.Collect(r.reporter, r.runs)
+	if err := errors.Join(mgr.Add(r.tasks), addIndexes(ctx, mgr.GetFieldIndexer())); err != nil {
+		return err
+	}
+
+	gone := predicate.Funcs{
+		CreateFunc: func(event.CreateEvent) bool { return false },
+		UpdateFunc: func(event.UpdateEvent) bool { return false },
+	}
+	return ctrl.NewControllerManagedBy(mgr).
+		For(&v1alpha1.ApplicationGroup{}, builder.WithPredicates(predicate.Or[client.Object](
+			predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.Funcs{UpdateFunc: replaced}))).
+		Watches(&helmv2.HelmRelease{}, handler.EnqueueRequestsFromMapFunc(owningGroup)).
+		Watches(&batchv1.Job{}, handler.EnqueueRequestsFromMapFunc(owningGroup)).
+		WatchesMetadata(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(r.groupsTargeting), builder.WithPredicates(gone)).
+		WatchesRawSource(source.Channel(r.tasks.finished, &handler.EnqueueRequestForObject{})).
+		WithOptions(controller.Options{
+			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, maxErrorDelay),
+		}).
+		Complete(operator.RetryConflicts(r))
+}
+
+// replaced catches a group that was deleted and created again while the watch was down.
+func replaced(e event.UpdateEvent) bool { return e.ObjectOld.GetUID() != e.ObjectNew.GetUID() }
+
+func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
+	owner := func(obj client.Object) []string { return []string{plan.Owner(obj)} }
+	namespace := &metav1.PartialObjectMetadata{}
+	namespace.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Namespace"))
+	return errors.Join(
+		indexer.IndexField(ctx, &helmv2.HelmRelease{}, byOwner, owner),
+		indexer.IndexField(ctx, &batchv1.Job{}, byOwner, owner),
+		indexer.IndexField(ctx, namespace, byOwnerReference, func(obj client.Object) (uids []string) {
+			for _, ref := range obj.GetOwnerReferences() {
+				uids = append(uids, string(ref.UID))
+			}
+			return uids
+		}),
+		indexer.IndexField(ctx, &v1alpha1.ApplicationGroup{}, byTargetNamespace, func(obj client.Object) []string {
+			return targetNamespaces(obj.(*v1alpha1.ApplicationGroup))
+		}),
+	)
+}
+
+func targetNamespaces(group *v1alpha1.ApplicationGroup) (names []string) {
+	for _, app := range group.Spec.Applications {
+		if app.Spec != nil {
+			names = append(names, app.Spec.Release.TargetNamespace)
+		}
+	}
+	return names
+}
+
+func owningGroup(_ context.Context, obj client.Object) []reconcile.Request {
+	name := cmp.Or(obj.GetAnnotations()[v1alpha1.GroupAnnotation], plan.Owner(obj))
+	if name == "" {
+		return nil
+	}
+	return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: name}}}
+}
+
+func (r *reconciler) groupsTargeting(ctx context.Context, namespace client.Object) (requests []reconcile.Request) {
+	var groups v1alpha1.ApplicationGroupList
+	if err := r.client.List(ctx, &groups, client.MatchingFields{byTargetNamespace: namespace.GetName()}); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot find the groups of a namespace", "namespace", namespace.GetName())
+	}
+	for _, group := range groups.Items {
+		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKey{Name: group.Name}})
+	}
+	return requests
+}

@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/yaml"
+
+	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+)
+
+// maxArgumentBytes is Linux's limit on one argument of a program.
+const maxArgumentBytes = 128 << 10
+
+// JobOptions are the operator's settings for executors.
+type JobOptions struct {
+	ServiceAccount string
+	KeptnImage     string
+}
+
+// params is decoded by encoding/json, which matches keys in any case, as manifests in use rely on.
+type params struct {
+	Data         json.RawMessage `json:"data"`
+	ConfigMapRef struct {
+		Name      string `json:"name"`
+		Namespace string `json:"namespace"`
+	} `json:"configMapRef"`
+}
+
+func parseParams(executor v1alpha1.Executor) (parsed params, err error) {
+	err = json.Unmarshal(orZero(executor.Params).Raw, &parsed)
+	return parsed, err
+}
+
+// Job returns the Job of a custom or keptn step. Its name follows from the run and the step, so it is made once.
+func (s Site) Job(step *Step, runID string, options JobOptions) *batchv1.Job {
+	container := corev1.Container{Name: "keptn", Image: options.KeptnImage}
+	if step.Executor.Type == v1alpha1.CustomExecutor {
+		given := orZero(step.Executor.Image)
+		container = *given.DeepCopy()
+	}
+	container.Args = append(container.Args, s.arguments(step)...)
+
+	pod := corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, ServiceAccountName: options.ServiceAccount, Containers: []corev1.Container{container}}
+	// A step cannot declare volumes, so each mount gets scratch space.
+	for _, mount := range container.VolumeMounts {
+		if !slices.ContainsFunc(pod.Volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name }) {
+			pod.Volumes = append(pod.Volumes, corev1.Volume{Name: mount.Name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+		}
+	}
+	name := uniqueName(step.Release.Title()+"-"+step.Executor.Name, runID+" "+step.ID)
+	job := &batchv1.Job{
+		ObjectMeta: s.Meta(types.NamespacedName{Namespace: s.Namespace, Name: name}),
+		Spec: batchv1.JobSpec{
+			BackoffLimit:          new(int32(0)),
+			ActiveDeadlineSeconds: new(int64(math.Ceil(durationOf(step.Release.Options.Timeout).Seconds()))),
+			Template:              corev1.PodTemplateSpec{Spec: pod},
+		},
+	}
+	job.Labels[v1alpha1.RunLabel] = runID
+	job.Annotations[v1alpha1.ApplicationAnnotation] = step.Release.App
+	job.Spec.Template.Labels = Labels(s.Group)
+	return job
+}
+
+func (s Site) arguments(step *Step) []string {
+	encode := base64.StdEncoding.EncodeToString
+	spec, _ := yaml.Marshal(s.HelmRelease(step.Release)) // it holds nothing that JSON cannot
+	params, _ := parseParams(step.Executor)              // the spec has been validated
+	args := []string{"--spec", encode(spec), "--action", string(step.Action)}
+	if step.Executor.Type == v1alpha1.KeptnExecutor {
+		args = append(args, "--configmap-name", params.ConfigMapRef.Name, "--configmap-namespace", params.ConfigMapRef.Namespace)
+	} else {
+		args = append(args, "--data", encode(params.Data))
+	}
+	timeout := "5m"
+	if set := step.Release.Options.Timeout; set != "" {
+		timeout = durationOf(set).String()
+	}
+	return append(args, "--timeout", timeout, "--interval", "1s")
+}
+
+// checkArguments refuses a Job whose container could not start.
+func checkArguments(releases []*Release) error {
+	// Long names stand in for the real ones, which are not known here.
+	site := Site{Group: strings.Repeat("g", 253), Namespace: strings.Repeat("n", 63)}
+	for _, release := range releases {
+		for _, executor := range release.Workflow {
+			step := &Step{Action: Install, Release: release, Executor: executor}
+			if !step.Deploys() && slices.ContainsFunc(site.arguments(step), func(arg string) bool { return len(arg) >= maxArgumentBytes }) {
+				return Refuse("application %q: executor %q gets the values and its data as arguments, and one is over Linux's limit of 128 KiB",
+					release.App, executor.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// JudgeJob says how a step's Job is doing.
+func JudgeJob(job *batchv1.Job) Observation {
+	for _, condition := range job.Status.Conditions {
+		switch {
+		case condition.Status != corev1.ConditionTrue:
+		case condition.Type == batchv1.JobComplete:
+			return Observation{Phase: Succeeded, Launched: true}
+		case condition.Type == batchv1.JobFailed:
+			return Observation{Phase: Failed, Launched: true, Problem: cmp.Or(condition.Message, condition.Reason)}
+		}
+	}
+	return Observation{Phase: Running, Launched: true}
+}
+
+// LastWords returns what a Job's container said as it failed, or "".
+func LastWords(pods []corev1.Pod) string {
+	for _, pod := range pods {
+		for _, container := range pod.Status.ContainerStatuses {
+			if end := container.State.Terminated; end != nil && end.ExitCode != 0 {
+				return join(": ", fmt.Sprintf("exit code %d", end.ExitCode), strings.TrimSpace(end.Message))
+			}
+		}
+	}
+	return ""
+}
