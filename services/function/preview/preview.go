@@ -123,14 +123,11 @@ func change(in plan.Input, stored *v1alpha1.Function) (FunctionChange, error) {
 	case steps.Create != nil:
 		result.Action = Create
 	case steps.Patch != nil:
-		patched, err := plan.Patched(in.Deployment, steps.Patch)
-		if err != nil {
-			return result, err
+		restarts, err := plan.Restarts(in.Deployment, steps.Patch)
+		if result.Action = Update; restarts {
+			result.Action = Restart
 		}
-		result.Action = Restart
-		if equality.Semantic.DeepEqual(patched.Spec.Template, in.Deployment.Spec.Template) {
-			result.Action = Update
-		}
+		return result, err
 	}
 	return result, nil
 }

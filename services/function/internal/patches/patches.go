@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/kustomize/api/filters/patchjson6902"
@@ -60,7 +61,7 @@ func applyOne(base *appsv1.Deployment, text string) (*appsv1.Deployment, error) 
 	return result, errors.Join(append(unknownFields, err)...)
 }
 
-// parse returns a filter for each strategic merge document and each JSON 6902 operation.
+// parse returns the filters for each strategic merge document and each JSON 6902 operation.
 func parse(text string) ([]kio.Filter, error) {
 	var steps []kio.Filter
 	documents := utilyaml.NewYAMLReader(bufio.NewReader(strings.NewReader(text)))
@@ -86,11 +87,23 @@ func parse(text string) ([]kio.Filter, error) {
 				steps = append(steps, patchjson6902.Filter{Patch: "[" + string(operation) + "]"})
 			}
 		case patch.UnmarshalJSON(document) == nil:
-			steps = append(steps, patchstrategicmerge.Filter{Patch: patch})
+			steps = append(steps, requireMergeKeys(document), patchstrategicmerge.Filter{Patch: patch})
 		default:
 			return nil, errors.New("write the patch itself, as a mapping (strategic merge) or a list (JSON 6902); files and URLs are not read")
 		}
 	}
+}
+
+// requireMergeKeys refuses a list item that lacks its key, such as a container
+// without a name, which kustomize would pass over in silence.
+func requireMergeKeys(patch []byte) kio.Filter {
+	return kio.FilterFunc(func(nodes []*kyaml.RNode) ([]*kyaml.RNode, error) {
+		document, err := nodes[0].MarshalJSON()
+		if err == nil {
+			_, err = strategicpatch.StrategicMergePatch(document, patch, appsv1.Deployment{})
+		}
+		return nodes, err
+	})
 }
 
 var errTooLarge = fmt.Errorf("the Deployment grows past %d KiB", maxBytes>>10)

@@ -1,12 +1,15 @@
 package plan
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
@@ -79,8 +82,9 @@ func covers(live, want *appsv1.Deployment) bool {
 }
 
 func threeWay(record string, desired, live *appsv1.Deployment) (map[string]any, error) {
-	if json.Unmarshal([]byte(record), &editable{}) != nil {
-		record = upstreamFields
+	original, err := ownedBefore(record)
+	if err != nil {
+		return nil, err
 	}
 	modified, err := json.Marshal(editableOf(desired))
 	if err != nil {
@@ -94,12 +98,30 @@ func threeWay(record string, desired, live *appsv1.Deployment) (map[string]any, 
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := strategicpatch.CreateThreeWayMergePatch([]byte(record), modified, current, schema, true)
+	encoded, err := strategicpatch.CreateThreeWayMergePatch(original, modified, current, schema, true)
 	if err != nil {
 		return nil, err
 	}
 	patch := map[string]any{}
 	return patch, utiljson.Unmarshal(encoded, &patch)
+}
+
+// ownedBefore returns the fields to remove unless they are still wanted.
+func ownedBefore(record string) ([]byte, error) {
+	var before editable
+	if json.Unmarshal([]byte(record), &before) != nil {
+		return []byte(upstreamFields), nil
+	}
+	// A variable may have a value or a source but not both, so we own both.
+	pod := &before.Spec.Template.Spec
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		for i := range container.Env {
+			variable := &container.Env[i]
+			variable.Value = cmp.Or(variable.Value, "any")
+			variable.ValueFrom = cmp.Or(variable.ValueFrom, &corev1.EnvVarSource{})
+		}
+	}
+	return json.Marshal(before)
 }
 
 // addMark makes the patch's metadata replace whatever mark live has.
@@ -130,6 +152,22 @@ func SwapDigest(d *appsv1.Deployment, digest string) {
 		d.Annotations[v1alpha1.OwnedFieldsAnnotation] = strings.ReplaceAll(record, pod[v1alpha1.ConfigDigestAnnotation], digest)
 	}
 	pod[v1alpha1.ConfigDigestAnnotation] = digest
+}
+
+// Restarts reports whether a patch changes the pod template.
+func Restarts(live *appsv1.Deployment, patch []byte) (bool, error) {
+	patched, err := Patched(live, patch)
+	if err != nil || equality.Semantic.DeepEqual(patched.Spec.Template, live.Spec.Template) {
+		return false, err
+	}
+	// What patched lacks may be a default that comes back. The records tell that from a removal.
+	var before, after editable
+	if json.Unmarshal([]byte(live.Annotations[v1alpha1.OwnedFieldsAnnotation]), &before) != nil {
+		return true, nil
+	}
+	err = json.Unmarshal([]byte(patched.Annotations[v1alpha1.OwnedFieldsAnnotation]), &after)
+	return !equality.Semantic.DeepEqual(before.Spec.Template, after.Spec.Template) ||
+		!equality.Semantic.DeepDerivative(patched.Spec.Template, live.Spec.Template), err
 }
 
 // Patched returns live as it is after a patch, but for the API server's defaults.

@@ -1,0 +1,99 @@
+package controller_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/quintet-dev/quintet/pkg/testenv"
+	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
+)
+
+const upstreamDeployment = `
+metadata: {labels: {function: fn}}
+spec:
+  selector: {matchLabels: {function: fn}}
+  template:
+    metadata: {labels: {function: fn}}
+    spec:
+      initContainers:
+        - name: init-config
+          image: app:1
+          command: [/bin/sh, -c, "echo 'authParams: token:abc' > /config/config.yaml"]
+          volumeMounts: [{name: function-config, mountPath: /config}]
+      containers:
+        - name: function
+          image: app:1
+          env: [{name: FS_CONFIG_PATH, value: /config/config.yaml}]
+          volumeMounts: [{name: function-config, mountPath: /config}]
+      volumes: [{name: function-config, emptyDir: {}}]
+`
+
+func TestAnUpstreamDeploymentIsAdoptedInOneWrite(t *testing.T) {
+	w := newWorld(t)
+	w.pkg()
+	fn := w.function("fn")
+	theirs := &appsv1.Deployment{ObjectMeta: w.meta("function-fn")}
+	theirs.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(fn, v1alpha1.GroupVersion.WithKind("Function"))}
+	w.create(theirs, upstreamDeployment)
+
+	op := run(t)
+	w.restarted(fn, theirs)
+	requireRestartWritesNothing(t, op)
+	d := w.deployment(fn)
+	assert.Equal(t, theirs.UID, d.UID)
+	assert.EqualValues(t, 2, d.Generation)
+	pod := d.Spec.Template.Spec
+	assert.Empty(t, pod.InitContainers)
+	require.Len(t, pod.Volumes, 1)
+	assert.Nil(t, pod.Volumes[0].EmptyDir)
+	assert.Equal(t, "function-fn-config", pod.Volumes[0].Secret.SecretName)
+}
+
+func TestUpstreamExamples(t *testing.T) {
+	valid, err := filepath.Glob(testenv.Upstream(t, "function", "examples", "*.yaml"))
+	require.NoError(t, err)
+	require.NotEmpty(t, valid)
+	for _, path := range valid {
+		env.RequireRoundTrip(t, testenv.ReadObjects(t, path)[0])
+	}
+
+	w, _ := start(t)
+	create := func(name string) error {
+		obj := testenv.ReadObjects(t, testenv.Upstream(t, "function", "examples", "invalid", name))[0]
+		obj.SetNamespace(w.ns)
+		return env.Client.Create(t.Context(), obj)
+	}
+	assert.ErrorContains(t, create("list-config-package.yaml"), "must be of type object")
+	require.NoError(t, create("empty-spec-function.yaml"))
+	w.reason(&v1alpha1.Function{ObjectMeta: w.meta("function-sample")}, v1alpha1.ReasonInvalidSpec)
+}
+
+func TestOnUpstreamsOwnCRDs(t *testing.T) {
+	crds := testenv.Upstream(t, "function", "crds")
+	t.Cleanup(func() { env.InstallCRDs(t, testenv.ReadCRDs(t, v1alpha1.CRDs)...) })
+	for shape, spec := range map[string]string{"earlier": "", "later": `spec: {package: "", packageRef: {name: pkg}}`} {
+		t.Run(shape, func(t *testing.T) {
+			env.InstallCRDs(t, testenv.ReadCRDs(t, os.DirFS(filepath.Join(crds, shape)))...)
+			w, op := start(t)
+			a := w.function("a", spec)
+			w.event(a, v1alpha1.ReasonPackageNotFound)
+			pkg, b := w.pkg(oneAtATime), w.function("b", spec)
+			w.succeed(a)
+			w.succeed(b)
+			await(w, b, func(c *assert.CollectT) { assert.EqualValues(c, 1, b.Status.AvailableReplicas) })
+
+			w.setImage(pkg, "app:2")
+			w.runs(a, "app:2")
+			requireRestartWritesNothing(t, op)
+			assert.Equal(t, "app:1", imageOf(w.deployment(b)))
+			w.prove(a)
+			w.runs(b, "app:2")
+		})
+	}
+}
