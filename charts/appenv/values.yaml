@@ -1,3 +1,22 @@
+# How long an app's values must stay the same before they are delivered.
+settle: 1s
+# Longest wait for values that keep changing. 0s means ten times settle.
+settleMax: 0s
+# Time between an app's restarts after a burst of three. 0s lifts the limit.
+restartInterval: 30s
+# Honour appOwner in every namespace, as Olares' shared apps need. Whoever can
+# write an AppEnv can then read any user's values.
+trustAppOwner: false
+
+nats:
+  # Announce each apply request to Olares on this server. Empty turns that off.
+  host: ""
+  port: 4222
+  # A Secret in the release's namespace that holds the login.
+  existingSecret: ""
+  usernameKey: username
+  passwordKey: password
+
 # The values below are shared by all charts and are generated from charts/common/values.yaml.
 image:
   repository: ghcr.io/quintet-dev/appenv

@@ -1,0 +1,120 @@
+// Package controller runs the operator: one reconciler delivers each app's values, and another reports on each
+// source and hands out the slots of its rollout.
+package controller
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"time"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appenv/internal/announce"
+	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
+	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
+	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
+	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
+)
+
+// +kubebuilder:rbac:groups=sys.bytetrade.io,resources=appenvs,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=sys.bytetrade.io,resources=systemenvs;userenvs,verbs=list;watch
+// +kubebuilder:rbac:groups=sys.bytetrade.io,resources=appenvs/status;systemenvs/status;userenvs/status,verbs=patch
+// +kubebuilder:rbac:groups=app.bytetrade.io,resources=applicationmanagers,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups=helm.toolkit.fluxcd.io,resources=helmreleases,verbs=get;list;watch;patch
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,resourceNames=env-batch-lock,verbs=get;list;watch
+// +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch,resourceNames=appenvs.sys.bytetrade.io;systemenvs.sys.bytetrade.io;userenvs.sys.bytetrade.io;applicationmanagers.app.bytetrade.io;helmreleases.helm.toolkit.fluxcd.io
+
+var (
+	appEnvs    = v1alpha1.GroupVersion.WithResource("appenvs")
+	systemEnvs = v1alpha1.GroupVersion.WithResource("systemenvs")
+	userEnvs   = v1alpha1.GroupVersion.WithResource("userenvs")
+)
+
+type settings struct {
+	pace       plan.Pace
+	trustOwner bool
+	getenv     func(string) string
+}
+
+// Definition describes the operator. getenv supplies the NATS settings.
+func Definition(getenv func(string) string) operator.Definition {
+	s := &settings{getenv: getenv}
+	return operator.Definition{
+		Name:      "appenv",
+		Schemes:   []func(*runtime.Scheme) error{v1alpha1.AddToScheme, olares.AddToScheme, helmv2.AddToScheme},
+		Requires:  []schema.GroupVersionResource{appEnvs, systemEnvs, userEnvs},
+		Optional:  []schema.GroupVersionResource{olares.Resource, workload.HelmReleases},
+		Flags:     s.bind,
+		Validate:  s.validate,
+		Configure: configureCache,
+		Setup:     s.setup,
+	}
+}
+
+func (s *settings) bind(flags *flag.FlagSet) {
+	flags.DurationVar(&s.pace.Settle, "settle", time.Second, "How long an app's values must stay the same before they are delivered.")
+	flags.DurationVar(&s.pace.SettleMax, "settle-max", 0, "Longest wait for values that keep changing; 0 means ten times --settle.")
+	flags.DurationVar(&s.pace.RestartInterval, "restart-interval", 30*time.Second, "Time between an app's restarts after a burst of three; 0 lifts the limit.")
+	flags.BoolVar(&s.trustOwner, "trust-app-owner", false, "Honour appOwner in every namespace. Whoever can write an AppEnv can then read any user's values.")
+}
+
+func (s *settings) validate() error {
+	if s.pace.SettleMax == 0 {
+		s.pace.SettleMax = 10 * s.pace.Settle
+	}
+	switch {
+	case s.pace.Settle < 0 || s.pace.RestartInterval < 0:
+		return errors.New("--settle and --restart-interval must not be negative")
+	case s.pace.SettleMax < s.pace.Settle:
+		return errors.New("--settle-max must not be shorter than --settle")
+	}
+	return nil
+}
+
+func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
+	cached := observe.Observer{
+		Reader: mgr.GetClient(), SystemEnvs: indexed(mgr.GetClient()), UserEnvs: indexed(mgr.GetClient()),
+		TrustOwner: s.trustOwner,
+		Olares:     olares.Options{Served: mgr.APIs.Has(olares.Resource)},
+		FluxServed: mgr.APIs.Has(workload.HelmReleases),
+	}
+	if publisher := announce.FromEnv(s.getenv, mgr.GetLogger().WithName("nats")); publisher != nil {
+		cached.Olares.Announce = publisher.Announce
+		mgr.Collect(publisher.Events)
+		if err := mgr.Add(publisher); err != nil {
+			return err
+		}
+	}
+	// SystemEnvs stay cached: their one watch shows edits in order, and no lease has to be matched with them.
+	live := cached
+	live.Reader, live.UserEnvs = mgr.GetAPIReader(), observe.Listing(mgr.GetAPIReader())
+
+	slots, appQueue, sourceQueue := newSlots(mgr), &queue{}, &queue{}
+	apps := &appReconciler{
+		client: mgr.GetClient(), cached: cached, live: live, pace: s.pace,
+		slots: slots, sources: sourceQueue, reporter: mgr.Reporter(appEnvs),
+		restarts: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "quintet_appenv_restarts_total", Help: "Restarts and apply requests by kind of target.",
+		}, []string{"kind"}),
+	}
+	apps.reporter.Quiet = true
+	mgr.Collect(apps.restarts)
+	sources := &sourceReconciler{
+		client: mgr.GetClient(), observer: cached, slots: slots, apps: appQueue,
+		systemReporter: mgr.Reporter(systemEnvs), userReporter: mgr.Reporter(userEnvs),
+	}
+	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
+		return err
+	}
+	return errors.Join(watchApps(ctx, mgr, apps, appQueue), watchSources(mgr, sources, sourceQueue))
+}

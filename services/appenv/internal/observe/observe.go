@@ -1,0 +1,183 @@
+// Package observe reads what plan needs to know about an app, from a cache or from the API server.
+package observe
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
+	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
+	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
+)
+
+// Delivery is the seam between resolving values and applying them: Olares on one side, workloads on the other.
+type Delivery interface {
+	// State describes the store and the targets, as they were read and as Apply has left them.
+	State() plan.Delivery
+	// Apply makes one write, which fails if its object has changed since it was read.
+	Apply(ctx context.Context, c client.Client, step plan.Step) error
+}
+
+// Lookup returns the sources with the given names: a namespace's UserEnvs, or SystemEnvs if it is empty.
+type Lookup func(ctx context.Context, namespace string, envNames []string) ([]plan.Source, error)
+
+// Observer reads apps.
+type Observer struct {
+	Reader               client.Reader
+	SystemEnvs, UserEnvs Lookup
+	// TrustOwner honours appOwner in every namespace.
+	TrustOwner bool
+	Olares     olares.Options
+	FluxServed bool
+}
+
+// Snapshot is one observed app.
+type Snapshot struct {
+	plan.App
+	delivery Delivery
+}
+
+// Apply makes a step's write, and brings the snapshot up to date with it.
+func (s *Snapshot) Apply(ctx context.Context, c client.Client, step plan.Step) error {
+	var err error
+	if step.Action == plan.Acknowledge {
+		before := s.Env.DeepCopy()
+		delete(s.Env.Annotations, v1alpha1.SyncAnnotation)
+		err = c.Patch(ctx, s.Env, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	} else {
+		err = s.delivery.Apply(ctx, c, step)
+	}
+	if err != nil {
+		return err
+	}
+	s.Delivery = s.delivery.State()
+	return nil
+}
+
+// Observe reads everything around env. The lease comes first: once a batch is seen to be over, the
+// UserEnvs read after it hold all of its edits.
+func (o Observer) Observe(ctx context.Context, env *v1alpha1.AppEnv) (*Snapshot, error) {
+	s := &Snapshot{App: plan.App{Env: env}}
+	var err error
+	if s.OwnerTrusted, err = o.trustsOwner(ctx, env); err != nil {
+		return nil, err
+	}
+	if s.OwnerTrusted {
+		if s.BatchUntil, err = o.batchUntil(ctx, env.UserNamespace()); err != nil {
+			return nil, err
+		}
+	}
+	if s.Sources, err = o.sources(ctx, &s.App, plan.References(env)); err != nil {
+		return nil, err
+	}
+	if workload.Requested(env) {
+		s.delivery, err = workload.Observe(ctx, o.Reader, env, o.FluxServed)
+	} else {
+		s.delivery, err = olares.Observe(ctx, o.Reader, env, o.Olares)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.Delivery = s.delivery.State()
+	return s, nil
+}
+
+// Uses reports whether source is the one that wins for env, which must refer to its name.
+func (o Observer) Uses(ctx context.Context, env *v1alpha1.AppEnv, source *plan.Source) (bool, error) {
+	app := plan.App{Env: env}
+	var err error
+	if app.OwnerTrusted, err = o.trustsOwner(ctx, env); err != nil {
+		return false, err
+	}
+	app.Sources, err = o.sources(ctx, &app, []string{source.EnvName})
+	used, _ := app.SourcesOf(source.EnvName)
+	return used != nil && used.Key == source.Key, err
+}
+
+func (o Observer) trustsOwner(ctx context.Context, env *v1alpha1.AppEnv) (bool, error) {
+	if len(validation.IsDNS1123Label(env.UserNamespace())) > 0 {
+		return false, nil
+	}
+	if o.TrustOwner || plan.OwnsNamespace(env.AppOwner, env.Namespace, "") {
+		return true, nil
+	}
+	namespace := &corev1.Namespace{}
+	if err := o.Reader.Get(ctx, client.ObjectKey{Name: env.Namespace}, namespace); client.IgnoreNotFound(err) != nil {
+		return false, fmt.Errorf("read namespace %s: %w", env.Namespace, err)
+	}
+	return plan.OwnsNamespace(env.AppOwner, env.Namespace, namespace.Labels[v1alpha1.OwnerLabel]), nil
+}
+
+func (o Observer) batchUntil(ctx context.Context, namespace string) (time.Time, error) {
+	lease := &coordinationv1.Lease{}
+	key := client.ObjectKey{Namespace: namespace, Name: v1alpha1.BatchLeaseName}
+	if err := o.Reader.Get(ctx, key, lease); client.IgnoreNotFound(err) != nil {
+		return time.Time{}, fmt.Errorf("read Lease %s: %w", key, err)
+	}
+	if lease.Spec.RenewTime == nil || lease.Spec.LeaseDurationSeconds == nil {
+		return time.Time{}, nil
+	}
+	return lease.Spec.RenewTime.Add(time.Duration(*lease.Spec.LeaseDurationSeconds) * time.Second), nil
+}
+
+func (o Observer) sources(ctx context.Context, app *plan.App, envNames []string) ([]plan.Source, error) {
+	if len(envNames) == 0 {
+		return nil, nil
+	}
+	system, err := o.SystemEnvs(ctx, "", envNames)
+	if err != nil || !app.OwnerTrusted {
+		return system, err
+	}
+	user, err := o.UserEnvs(ctx, app.Env.UserNamespace(), envNames)
+	return slices.Concat(system, user), err
+}
+
+// Listing returns a Lookup that needs no index: it lists the whole scope.
+func Listing(reader client.Reader) Lookup {
+	return func(ctx context.Context, namespace string, envNames []string) ([]plan.Source, error) {
+		sources, err := ListSources(ctx, reader, namespace)
+		return slices.DeleteFunc(sources, func(s plan.Source) bool { return !slices.Contains(envNames, s.EnvName) }), err
+	}
+}
+
+// ListSources lists a namespace's UserEnvs, or the SystemEnvs if namespace is empty.
+func ListSources(ctx context.Context, reader client.Reader, namespace string, options ...client.ListOption) ([]plan.Source, error) {
+	var sources []plan.Source
+	if namespace == "" {
+		var list v1alpha1.SystemEnvList
+		if err := reader.List(ctx, &list, options...); err != nil {
+			return nil, fmt.Errorf("list SystemEnvs: %w", err)
+		}
+		for i := range list.Items {
+			sources = append(sources, plan.NewSource(&list.Items[i], &list.Items[i].Variable))
+		}
+		return sources, nil
+	}
+	var list v1alpha1.UserEnvList
+	if err := reader.List(ctx, &list, append(options, client.InNamespace(namespace))...); err != nil {
+		return nil, fmt.Errorf("list UserEnvs in %s: %w", namespace, err)
+	}
+	for i := range list.Items {
+		sources = append(sources, plan.NewSource(&list.Items[i], &list.Items[i].Variable))
+	}
+	return sources, nil
+}
+
+// SourceOf describes a SystemEnv or UserEnv, and returns its status too. Both are nil for any other object.
+func SourceOf(obj client.Object) (*plan.Source, *v1alpha1.SourceStatus) {
+	switch obj := obj.(type) {
+	case *v1alpha1.SystemEnv:
+		return new(plan.NewSource(obj, &obj.Variable)), &obj.Status
+	case *v1alpha1.UserEnv:
+		return new(plan.NewSource(obj, &obj.Variable)), &obj.Status
+	}
+	return nil, nil
+}

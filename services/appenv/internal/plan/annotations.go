@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+)
+
+// Annotations in which the operator keeps its memory. They are a stored format.
+const (
+	RevisionAnnotation      = "quintet.dev/revision"
+	OwedAnnotation          = "quintet.dev/restarts-owed"
+	RestartOnAnnotation     = "quintet.dev/restart-on"
+	MovedForAnnotation      = "quintet.dev/moved-for"
+	BurstRefilledAnnotation = "quintet.dev/burst-refilled-at"
+)
+
+// RecordOf reads a record from an object's annotations.
+func RecordOf(obj metav1.Object) Record {
+	annotations := obj.GetAnnotations()
+	list := func(key string) []string {
+		return strings.FieldsFunc(annotations[key], func(r rune) bool { return r == ',' })
+	}
+	return Record{
+		Revision: annotations[RevisionAnnotation], Owed: list(OwedAnnotation), RestartOn: list(RestartOnAnnotation),
+		Mark: rollout.MarkOf(obj), MovedFor: list(MovedForAnnotation),
+	}
+}
+
+// Apply makes the object's annotations say r.
+func (r Record) Apply(obj metav1.Object) {
+	r.Mark.Apply(obj)
+	annotations := obj.GetAnnotations()
+	if annotations == nil {
+		annotations = map[string]string{}
+	}
+	for key, value := range map[string]string{
+		RevisionAnnotation:  r.Revision,
+		OwedAnnotation:      strings.Join(r.Owed, ","),
+		RestartOnAnnotation: strings.Join(r.RestartOn, ","),
+		MovedForAnnotation:  strings.Join(r.MovedFor, ","),
+	} {
+		if annotations[key] = value; value == "" {
+			delete(annotations, key)
+		}
+	}
+	obj.SetAnnotations(annotations)
+}
+
+// BurstRefilledAt reads a target's rate limit. A damaged one reads as unused.
+func BurstRefilledAt(target metav1.Object) time.Time {
+	at, _ := time.Parse(time.RFC3339Nano, target.GetAnnotations()[BurstRefilledAnnotation])
+	return at
+}

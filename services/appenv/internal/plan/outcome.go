@@ -1,0 +1,101 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/pkg/suspend"
+	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+)
+
+// Reasons that several places give.
+const (
+	ReasonInvalidValue     = "InvalidValue"
+	ReasonMissingReference = "MissingReference"
+	ReasonApplyFailed      = "ApplyFailed"
+)
+
+// Suspended is the outcome of a change that waits for the named object to be resumed.
+func Suspended(what string) status.Outcome {
+	return status.Reconciling("Suspended", "Changes wait until the annotation %s is removed from %s", suspend.Annotation, what)
+}
+
+func waitingForSlots(sources []*Source) status.Outcome {
+	names := make([]string, len(sources))
+	for i, source := range sources {
+		names[i] = source.String()
+	}
+	return status.Reconciling("WaitingForRollout", "Keeping the present values until the rollout of %s gets here", rollout.Names(names))
+}
+
+func (r *Resolved) problems() status.Outcome {
+	reason := ReasonMissingReference
+	var problems []string
+	for _, v := range r.Variables {
+		if v.Problem == "" {
+			continue
+		}
+		problems = append(problems, v.EnvName+" "+v.Problem)
+		if !v.Missing() || !v.Required {
+			reason = ReasonInvalidValue
+		}
+	}
+	return status.Stalled(reason, "%s; the app keeps its last good values until this is corrected", strings.Join(problems, "; "))
+}
+
+// atRest describes an app for which nothing is left to write.
+func (r *Resolved) atRest() status.Outcome {
+	var receivers []string
+	var fault *status.Outcome
+	for _, t := range r.Targets {
+		receivers = append(receivers, t.Name)
+		for _, found := range []*status.Outcome{t.Unusable, t.Trouble} {
+			if found != nil && fault == nil {
+				fault = new(*found)
+			} else if found != nil {
+				fault.Message += "; " + found.Message
+			}
+		}
+	}
+	switch {
+	case fault != nil:
+		return *fault
+	case r.Record.Mark.Failed:
+		return status.Stalled(ReasonApplyFailed, "The app failed after the change to %s: fix or revert it", rollout.Names(r.Record.MovedFor))
+	default:
+		return status.Ready("Delivered", "Delivered to %s", rollout.Names(receivers))
+	}
+}
+
+// Status returns the AppEnv's status with the outcome recorded in it.
+func (r *Resolved) Status(outcome status.Outcome) v1alpha1.AppEnvStatus {
+	next := *r.Env.Status.DeepCopy()
+	next.ObservedGeneration, next.Variables = r.Env.Generation, nil
+	var missing []string
+	for _, v := range r.Variables {
+		entry := v1alpha1.VariableStatus{EnvName: v.EnvName, Layer: v1alpha1.LayerApp, Problem: v.Problem}
+		if v.Source != nil {
+			entry.Layer, entry.Source = v.Source.Layer(), v.Source.Key.Name
+		} else if v.Missing() {
+			entry.Layer = v1alpha1.LayerMissing
+		}
+		if v.Overrides != nil {
+			entry.Overrides = v.Overrides.Key.Name
+		}
+		if v.Missing() && !v.Required {
+			missing = append(missing, v.EnvName)
+		}
+		next.Variables = append(next.Variables, entry)
+	}
+	if len(missing) > 0 {
+		outcome.Message += ". No source for " + rollout.Names(missing)
+	}
+	if !r.OwnerTrusted && len(References(r.Env)) > 0 {
+		outcome.Message += fmt.Sprintf(". Only SystemEnvs apply, because this namespace lacks the label %s=%s",
+			v1alpha1.OwnerLabel, r.Env.AppOwner)
+	}
+	outcome.Apply(&next.Conditions, r.Env.Generation)
+	return next
+}

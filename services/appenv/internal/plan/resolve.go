@@ -1,0 +1,207 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appenv/internal/rules"
+)
+
+// Resolved is an app together with the values that it should have.
+type Resolved struct {
+	App
+	// Variables has one entry for each entry of the AppEnv's list.
+	Variables []Variable
+	// Values is what the store should hold.
+	Values map[string]string
+}
+
+// Variable is one resolved entry of an AppEnv's list.
+type Variable struct {
+	*v1alpha1.AppVariable
+	// Source is the one that won. It is nil for a literal and for a missing reference.
+	Source *Source
+	// Overrides is the SystemEnv that Source hides.
+	Overrides *Source
+	// Wanted is the value that the app should get.
+	Wanted string
+	// Problem names the rule that Wanted breaks.
+	Problem string
+	// first means that there is no earlier value to keep.
+	first bool
+	// hidden means that a later entry has the same name.
+	hidden bool
+}
+
+// Missing reports whether the variable is a reference with no source.
+func (v *Variable) Missing() bool { return v.ValueFrom != nil && v.Source == nil }
+
+// Resolve works out the app's values.
+func Resolve(app App) *Resolved {
+	envs := app.Env.Envs
+	r := &Resolved{App: app, Variables: make([]Variable, len(envs)), Values: make(map[string]string, len(envs))}
+	for i := range slices.Backward(envs) {
+		v := app.resolve(&envs[i])
+		if _, v.hidden = r.Values[v.EnvName]; !v.hidden {
+			r.Values[v.EnvName] = v.Wanted
+			v.Problem = app.problem(&v)
+		}
+		r.Variables[i] = v
+	}
+	return r
+}
+
+// SourcesOf returns the sources that win for a reference, the used one first.
+func (a *App) SourcesOf(envName string) (used, hidden *Source) {
+	system := Winner(a.Sources, envName, v1alpha1.LayerSystem)
+	if user := Winner(a.Sources, envName, v1alpha1.LayerUser); user != nil {
+		return user, system
+	}
+	return system, nil
+}
+
+func (a *App) resolve(item *v1alpha1.AppVariable) Variable {
+	v := Variable{AppVariable: item, Wanted: item.Effective()}
+	if item.ValueFrom == nil {
+		return v
+	}
+	stored, delivered := a.Stored[item.EnvName]
+	if a.InSecret {
+		v.first = !delivered
+	} else {
+		v.first = item.ValueFrom.Status == "" || item.ValueFrom.Status == v1alpha1.ReferencePending
+	}
+	if v.Source, v.Overrides = a.SourcesOf(item.ValueFrom.EnvName); v.Source != nil {
+		v.Wanted = cmp.Or(v.Source.Effective(), item.Default)
+	} else if a.InSecret && delivered {
+		v.Wanted = stored
+	}
+	return v
+}
+
+func (a *App) problem(v *Variable) string {
+	if a.InSecret && len(validation.IsConfigMapKey(v.EnvName)) > 0 {
+		return "cannot be a Secret's key, which has only letters, digits, '-', '_' and '.'"
+	}
+	if v.Missing() && v.Required {
+		return fmt.Sprintf("is required, but no source is named %s", v.ValueFrom.EnvName)
+	}
+	own := v.Variable
+	if v.Source != nil {
+		if err := rules.Check(v.Source.Variable, v.Source.Effective()); err != nil {
+			return fmt.Sprintf("comes from %s, which %v", v.Source, err)
+		}
+	}
+	if v.ValueFrom != nil && !a.InSecret {
+		// Here the entry's type is only a copy of what its source's type once was.
+		own.Type = ""
+	}
+	if err := rules.Check(&own, v.Wanted); err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+// Invalid reports whether a problem keeps the app on its last good values.
+func (r *Resolved) Invalid() bool {
+	return slices.ContainsFunc(r.Variables, func(v Variable) bool { return v.Problem != "" })
+}
+
+// Changed returns the names whose stored value differs from the wanted one, added and removed names included.
+func (r *Resolved) Changed() []string { return differences(r.Stored, r.Values) }
+
+func differences(before, after map[string]string) []string {
+	var names []string
+	for name, value := range after {
+		if old, had := before[name]; !had || old != value {
+			names = append(names, name)
+		}
+	}
+	for name := range before {
+		if _, kept := after[name]; !kept {
+			names = append(names, name)
+		}
+	}
+	return distinct(names)
+}
+
+func (r *Resolved) restartOn() []string {
+	var names []string
+	for _, v := range r.Variables {
+		if v.ApplyOnChange {
+			names = append(names, v.EnvName)
+		}
+	}
+	return distinct(names)
+}
+
+// Restarts returns the targets that delivering the wanted values would restart.
+func (r *Resolved) Restarts() []*Target {
+	return slices.DeleteFunc(r.affectedBy(r.Values), func(t *Target) bool { return t.Unusable != nil })
+}
+
+// affectedBy returns the targets, usable or not, that are owed a restart once the store holds values.
+func (r *Resolved) affectedBy(values map[string]string) []*Target {
+	changed := differences(r.Stored, values)
+	if r.Stored == nil || len(changed) == 0 {
+		return nil
+	}
+	restartOn := r.restartOn()
+	restarts := slices.ContainsFunc(changed, func(name string) bool {
+		if _, kept := values[name]; kept {
+			return slices.Contains(restartOn, name)
+		}
+		return slices.Contains(r.Record.RestartOn, name)
+	})
+	var targets []*Target
+	for i := range r.Targets {
+		if t := &r.Targets[i]; restarts || t.AnyChange {
+			targets = append(targets, t)
+		}
+	}
+	return targets
+}
+
+// EntryUpdate is the new content of one reference in an AppEnv's list.
+type EntryUpdate struct {
+	Index               int
+	Value, Type, Status string
+}
+
+// entryUpdates returns the references that are out of date, and the values that the list holds once they are
+// updated. With onlyFirst, a reference that has been resolved before keeps its value.
+func (r *Resolved) entryUpdates(onlyFirst bool) ([]EntryUpdate, map[string]string) {
+	var updates []EntryUpdate
+	values := make(map[string]string, len(r.Variables))
+	for i, v := range r.Variables {
+		values[v.EnvName] = v.Effective()
+		if v.ValueFrom == nil {
+			continue
+		}
+		current := EntryUpdate{i, v.Value, v.Type, v.ValueFrom.Status}
+		next := current
+		if v.Missing() {
+			next.Status = v1alpha1.ReferenceNotFound
+		} else if !onlyFirst || (v.first && v.Problem == "") {
+			next = EntryUpdate{i, v.Source.Effective(), v.Source.Type, v1alpha1.ReferenceSynced}
+			values[v.EnvName] = v.Wanted
+		}
+		if next != current {
+			updates = append(updates, next)
+		}
+	}
+	return updates, values
+}
+
+// EffectiveValues returns the values in an AppEnv's list as Olares reads them.
+func EffectiveValues(env *v1alpha1.AppEnv) map[string]string {
+	values := make(map[string]string, len(env.Envs))
+	for i := range env.Envs {
+		values[env.Envs[i].EnvName] = env.Envs[i].Effective()
+	}
+	return values
+}

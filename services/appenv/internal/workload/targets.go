@@ -1,0 +1,193 @@
+package workload
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	fluxmeta "github.com/fluxcd/pkg/apis/meta"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+)
+
+// HelmReleases is Flux's resource, which a cluster may lack.
+var HelmReleases = helmv2.GroupVersion.WithResource("helmreleases")
+
+// Kinds makes an empty object of each kind that can be a target.
+var Kinds = map[string]func() client.Object{
+	"Deployment":           func() client.Object { return &appsv1.Deployment{} },
+	"StatefulSet":          func() client.Object { return &appsv1.StatefulSet{} },
+	"DaemonSet":            func() client.Object { return &appsv1.DaemonSet{} },
+	helmv2.HelmReleaseKind: func() client.Object { return &helmv2.HelmRelease{} },
+}
+
+// Ref names a target in the AppEnv's namespace.
+type Ref struct{ Kind, Name string }
+
+func (r Ref) String() string { return r.Kind + "/" + r.Name }
+
+// Requested reports whether env asks for delivery to workloads, however badly.
+func Requested(env *v1alpha1.AppEnv) bool {
+	_, set := env.Annotations[v1alpha1.DeliverToAnnotation]
+	return set
+}
+
+// ParseTargets reads the deliver-to annotation. Kinds may be in any letter case, as with kubectl.
+func ParseTargets(annotation string) ([]Ref, error) {
+	var refs []Ref
+	for entry := range strings.SplitSeq(annotation, ",") {
+		if entry = strings.TrimSpace(entry); entry == "" {
+			continue
+		}
+		written, name, _ := strings.Cut(entry, "/")
+		ref := Ref{Name: name}
+		for kind := range Kinds {
+			if strings.EqualFold(kind, written) {
+				ref.Kind = kind
+			}
+		}
+		if ref.Kind == "" || len(validation.IsDNS1123Subdomain(name)) > 0 {
+			return nil, fmt.Errorf("annotation %s has the entry %.80q: use Kind/name, for a Deployment, StatefulSet, "+
+				"DaemonSet or HelmRelease in this namespace", v1alpha1.DeliverToAnnotation, entry)
+		}
+		if !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	if len(refs) == 0 {
+		return nil, fmt.Errorf("annotation %s is empty: name a target, as in Deployment/web", v1alpha1.DeliverToAnnotation)
+	}
+	return refs, nil
+}
+
+// revisionKey is the annotation that carries an AppEnv's revision on a target, which may have several AppEnvs.
+func revisionKey(appEnv string) string {
+	const longest = 63
+	if len(appEnv) > longest {
+		appEnv = fmt.Sprintf("%.46s-%.8x", appEnv, sha256.Sum256([]byte(appEnv)))
+	}
+	return "appenv.quintet.dev/" + appEnv
+}
+
+// podTemplate is nil for a HelmRelease.
+func podTemplate(obj client.Object) *corev1.PodTemplateSpec {
+	switch obj := obj.(type) {
+	case *appsv1.Deployment:
+		return &obj.Spec.Template
+	case *appsv1.StatefulSet:
+		return &obj.Spec.Template
+	case *appsv1.DaemonSet:
+		return &obj.Spec.Template
+	}
+	return nil
+}
+
+func healthOf(obj client.Object) rollout.Health {
+	switch obj := obj.(type) {
+	case *appsv1.Deployment:
+		return rollout.DeploymentHealth(obj)
+	case *appsv1.StatefulSet:
+		return rollout.StatefulSetHealth(obj)
+	case *appsv1.DaemonSet:
+		return rollout.DaemonSetHealth(obj)
+	case *helmv2.HelmRelease:
+		return releaseHealth(obj)
+	}
+	return rollout.Idle
+}
+
+// releaseHealth waits for the request to be handled, because new values leave a release's generation as it was.
+func releaseHealth(release *helmv2.HelmRelease) rollout.Health {
+	request, conditions := release.Annotations[fluxmeta.ReconcileRequestAnnotation], release.Status.Conditions
+	ready := meta.FindStatusCondition(conditions, fluxmeta.ReadyCondition)
+	switch {
+	case release.Spec.Suspend:
+		return rollout.Idle
+	case request != "" && request != release.Status.LastHandledReconcileAt,
+		ready == nil || ready.ObservedGeneration < release.Generation:
+		return rollout.Progressing
+	case meta.IsStatusConditionTrue(conditions, fluxmeta.StalledCondition):
+		return rollout.Failed
+	case meta.IsStatusConditionFalse(conditions, fluxmeta.ReadyCondition):
+		return rollout.Unready
+	case meta.IsStatusConditionTrue(conditions, fluxmeta.ReadyCondition):
+		return rollout.Healthy
+	default:
+		return rollout.Progressing
+	}
+}
+
+// secretsUsed returns the Secrets whose content reaches a workload's containers, or a release's values.
+func secretsUsed(obj client.Object) []string {
+	var names []string
+	if release, ok := obj.(*helmv2.HelmRelease); ok {
+		for _, from := range release.Spec.ValuesFrom {
+			if from.Kind == "Secret" && from.GetValuesKey() == valuesKey {
+				names = append(names, from.Name)
+			}
+		}
+		return names
+	}
+	pod := &podTemplate(obj).Spec
+	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
+		for _, from := range container.EnvFrom {
+			if from.SecretRef != nil {
+				names = append(names, from.SecretRef.Name)
+			}
+		}
+		for _, env := range container.Env {
+			if env.ValueFrom != nil && env.ValueFrom.SecretKeyRef != nil {
+				names = append(names, env.ValueFrom.SecretKeyRef.Name)
+			}
+		}
+	}
+	for _, volume := range pod.Volumes {
+		if volume.Secret != nil {
+			names = append(names, volume.Secret.SecretName)
+		}
+		if volume.Projected == nil {
+			continue
+		}
+		for _, source := range volume.Projected.Sources {
+			if source.Secret != nil {
+				names = append(names, source.Secret.Name)
+			}
+		}
+	}
+	return names
+}
+
+// Slim is the cache's transform for targets. Every workload in the cluster is cached, so it keeps only what
+// health and secretsUsed read.
+func Slim(item any) (any, error) {
+	obj, ok := item.(client.Object)
+	if !ok {
+		return item, nil
+	}
+	obj.SetManagedFields(nil)
+	obj.SetLabels(nil)
+	delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+	if release, ok := obj.(*helmv2.HelmRelease); ok {
+		release.Spec = helmv2.HelmReleaseSpec{Suspend: release.Spec.Suspend, ValuesFrom: release.Spec.ValuesFrom}
+		release.Status = helmv2.HelmReleaseStatus{
+			Conditions: release.Status.Conditions, ReconcileRequestStatus: release.Status.ReconcileRequestStatus,
+		}
+	} else if template := podTemplate(obj); template != nil {
+		var used corev1.PodSpec
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(secretsUsed(obj)))) {
+			used.Volumes = append(used.Volumes, corev1.Volume{
+				VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}},
+			})
+		}
+		template.Labels, template.Spec = nil, used
+	}
+	return obj, nil
+}
