@@ -1,0 +1,242 @@
+// Package preview tells what the operator would do with definitions, by running
+// its own observing and planning code. It writes nothing.
+package preview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/cozystack-config/internal/observe"
+	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
+)
+
+// RestartTarget mirrors the operator's --restart-* flags. The zero value is their defaults.
+type RestartTarget = observe.RestartTarget
+
+// Result is the reach of a change.
+type Result struct {
+	// Definitions are those given, and the others whose releases would change.
+	Definitions []Definition `json:"definitions"`
+	// Workloads are those of the restart target that exist.
+	Workloads []Workload `json:"workloads,omitempty"`
+}
+
+// Definition is what happens to one definition's releases.
+type Definition struct {
+	Kind  string `json:"kind"`
+	Name  string `json:"name"`
+	Chart string `json:"chart,omitempty"`
+	// Outcome is what its conditions would say at first.
+	Outcome status.Outcome `json:"outcome"`
+	// MaxInFlight is the cap as a count, or zero if all releases move at once.
+	MaxInFlight int `json:"maxInFlight,omitempty"`
+	// Moves change chart, in this order.
+	Moves []Move `json:"moves,omitempty"`
+	// Updates keep their chart and change in other ways.
+	Updates []string `json:"updates,omitempty"`
+	// Skipped are suspended, and keep another chart.
+	Skipped []string `json:"skipped,omitempty"`
+}
+
+// Move is one release's change of chart.
+type Move struct {
+	// Release is namespace/name.
+	Release string `json:"release"`
+	From    string `json:"from"`
+	Wave    int    `json:"wave"`
+	// Idle releases are suspended in Flux. They move after every wave.
+	Idle bool `json:"idle,omitempty"`
+	// AtOnce means that it is in the first batch.
+	AtOnce bool `json:"atOnce"`
+}
+
+// Workload says whether a workload restarts.
+type Workload struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Restarts  bool   `json:"restarts"`
+	// Held says why a restart that is needed would not happen.
+	Held string `json:"held,omitempty"`
+}
+
+// Changes reports whether any release or workload would change.
+func (r Result) Changes() bool {
+	return slices.ContainsFunc(r.Definitions, Definition.changes) ||
+		slices.ContainsFunc(r.Workloads, func(w Workload) bool { return w.Restarts })
+}
+
+func (d Definition) changes() bool { return len(d.Moves)+len(d.Updates) > 0 }
+
+// AddToScheme registers the types that Plan reads.
+func AddToScheme(scheme *runtime.Scheme) error {
+	return errors.Join(v1alpha1.AddToScheme(scheme), helmv2.AddToScheme(scheme), appsv1.AddToScheme(scheme))
+}
+
+// Lint returns a definition's faults that can be found without a cluster, beyond those against its schema.
+func Lint(definition v1alpha1.Definition) (faults, warnings []string) {
+	d := plan.Decode(defaulted(definition))
+	for _, err := range []error{d.Err, d.Policy.Err, d.CheckStartup()} {
+		if err != nil {
+			faults = append(faults, err.Error())
+		}
+	}
+	if warning := d.Warning(); warning != "" {
+		warnings = append(warnings, warning)
+	}
+	return faults, warnings
+}
+
+// Plan returns what would follow if the proposed definitions were stored. Each replaces its namesake whole, so
+// to keep annotations that a file does not mention, pass what a dry run of the apply returns.
+func Plan(ctx context.Context, reader client.Reader, target RestartTarget, proposed ...v1alpha1.Definition) (Result, error) {
+	cluster := observe.Cluster{Reader: reader}
+	catalog, given, err := catalogWith(ctx, cluster, proposed)
+	if err != nil {
+		return Result{}, err
+	}
+	defaults := observe.DefaultRestartTarget
+	target = RestartTarget{
+		Kind: cmp.Or(target.Kind, defaults.Kind), Namespace: cmp.Or(target.Namespace, defaults.Namespace), Name: cmp.Or(target.Name, defaults.Name),
+	}
+	if err := target.Validate(); err != nil {
+		return Result{}, err
+	}
+	withValues, err := cluster.PlatformValues(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+
+	var result Result
+	var affected []*plan.Definition
+	for _, d := range given {
+		affected = append(affected, catalog.Affected(d)...)
+	}
+	for _, d := range catalog.Definitions {
+		if !slices.Contains(affected, d) {
+			continue
+		}
+		preview, found, err := planReleases(ctx, cluster, catalog, d, withValues)
+		if err != nil {
+			return Result{}, err
+		}
+		found.Restarts = len(target.Workloads()) > 0
+		preview.Outcome = catalog.Outcome(d, found)
+		if slices.Contains(given, d) || preview.changes() {
+			result.Definitions = append(result.Definitions, preview)
+		}
+	}
+	result.Workloads, err = planRestarts(ctx, cluster, catalog, target)
+	return result, err
+}
+
+// catalogWith returns the stored definitions overlaid with proposed, and which of them those are.
+func catalogWith(ctx context.Context, cluster observe.Cluster, proposed []v1alpha1.Definition) (*plan.Catalog, []*plan.Definition, error) {
+	var objects []v1alpha1.Definition
+	for _, kind := range []string{v1alpha1.ApplicationDefinitionKind, v1alpha1.CozystackResourceDefinitionKind} {
+		cluster.Kinds = []string{kind}
+		stored, err := cluster.Definitions(ctx)
+		if err != nil && !meta.IsNoMatchError(err) {
+			return nil, nil, err
+		}
+		objects = append(objects, stored...)
+	}
+	var added []v1alpha1.Definition
+	now := metav1.Now()
+	for _, obj := range proposed {
+		obj = defaulted(obj)
+		obj.SetCreationTimestamp(now)
+		id := plan.Decode(obj).ID()
+		if i := slices.IndexFunc(objects, func(stored v1alpha1.Definition) bool { return plan.Decode(stored).ID() == id }); i >= 0 {
+			obj.SetCreationTimestamp(objects[i].GetCreationTimestamp())
+			objects = slices.Delete(objects, i, i+1)
+		}
+		objects, added = append(objects, obj), append(added, obj)
+	}
+	catalog := plan.NewCatalog(objects)
+	given := slices.DeleteFunc(slices.Clone(catalog.Definitions), func(d *plan.Definition) bool { return !slices.Contains(added, d.Object) })
+	return catalog, given, nil
+}
+
+// defaulted returns a copy with the schema's defaults, which enter the hash.
+func defaulted(definition v1alpha1.Definition) v1alpha1.Definition {
+	definition = definition.DeepCopyObject().(v1alpha1.Definition)
+	fill := func(source *v1alpha1.SourceReference) {
+		source.Kind, source.Namespace = cmp.Or(source.Kind, "HelmRepository"), cmp.Or(source.Namespace, "cozy-public")
+	}
+	if older, ok := definition.(*v1alpha1.CozystackResourceDefinition); ok {
+		if chart := older.Spec.Release.Chart; chart != nil {
+			fill(&chart.SourceRef)
+		}
+		if ref := older.Spec.Release.ChartRef; ref != nil {
+			fill(&ref.SourceRef)
+		}
+	}
+	return definition
+}
+
+func planReleases(
+	ctx context.Context, cluster observe.Cluster, catalog *plan.Catalog, d *plan.Definition, withValues map[string]bool,
+) (Definition, plan.Findings, error) {
+	preview := Definition{Kind: d.Kind, Name: d.Name}
+	if !catalog.Governs(d) {
+		return preview, plan.Findings{}, nil
+	}
+	preview.Chart = d.Chart.String()
+	candidates, err := cluster.Candidates(ctx, d)
+	if meta.IsNoMatchError(err) {
+		return preview, plan.Findings{}, nil
+	} else if err != nil {
+		return preview, plan.Findings{}, err
+	}
+	fleet := catalog.Fleet(d, candidates, withValues)
+	decision := rollout.Decide(d.Policy, fleet.Targets, time.Now())
+	if d.Policy.MaxInFlight > 0 {
+		preview.MaxInFlight = d.Policy.Cap(len(fleet.Targets))
+	}
+	preview.Updates, preview.Skipped = slices.Sorted(slices.Values(fleet.Unsynced)), decision.Skipped
+
+	from, atOnce := map[string]string{}, map[string]bool{}
+	for i := range candidates {
+		from[plan.NameOf(&candidates[i])] = plan.ChartOf(&candidates[i]).String()
+	}
+	for _, step := range decision.Moves {
+		atOnce[step.Name] = true
+	}
+	for _, t := range rollout.Order(fleet.Targets) {
+		if !t.Current && !t.Suspended && (decision.Phase == rollout.Rolling || atOnce[t.Name]) {
+			preview.Moves = append(preview.Moves, Move{t.Name, from[t.Name], t.Wave, t.Health == rollout.Idle, atOnce[t.Name]})
+		}
+	}
+	return preview, plan.Findings{Fleet: fleet, Decision: &decision}, nil
+}
+
+func planRestarts(ctx context.Context, cluster observe.Cluster, catalog *plan.Catalog, target RestartTarget) ([]Workload, error) {
+	config, err := catalog.Config()
+	if err != nil {
+		return nil, err
+	}
+	workloads, err := cluster.Workloads(ctx, target)
+	var previews []Workload
+	for _, workload := range workloads {
+		state, _ := config.Restart(workload, workload.Template.Annotations)
+		previews = append(previews, Workload{
+			Kind: workload.Kind, Namespace: target.Namespace, Name: target.Name, Restarts: state == plan.RestartDue,
+			Held: map[plan.RestartState]string{plan.RestartHeld: config.Hold, plan.RestartSuspended: "The workload is suspended"}[state],
+		})
+	}
+	return previews, err
+}
