@@ -10,14 +10,20 @@ ifneq ($(filter-out $(ALL_SERVICES),$(SERVICES)),)
 $(error SERVICE must be one of: $(ALL_SERVICES))
 endif
 
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS := -s -w -X github.com/quintet-dev/quintet/pkg/operator.version=$(VERSION)
+PROGRAMS := $(SERVICES)
+
+# VERSION, if set, replaces the version that each program takes from its own tags.
+export REGISTRY ?= ghcr.io/quintet-dev
+export PLATFORMS ?= $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
+PREFIX ?= /usr/local
 
 .DEFAULT_GOAL := help
-.PHONY: help demo up down test build tools generate tidy lint
+.PHONY: $(shell sed -n 's/^\([a-z-]*\):.*/\1/p' Makefile)
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-14s %s\n", $$1, $$2 } /^##@ / { print "\n" substr($$0, 5) }' $(MAKEFILE_LIST)
+
+##@ Try and develop
 
 demo: tools build bin/sandbox ## Show all five operators at work in a sandbox
 	@bin/sandbox demo
@@ -31,13 +37,13 @@ down: bin/sandbox ## Stop that sandbox
 test: tools build bin/sandbox ## Run every test; SERVICE=<name> narrows it to one operator
 	go test -count=1 -timeout 30m $(TESTFLAGS) $(MODULES:%=./%/...) $(if $(SERVICE),./test/e2e)
 
-build: $(addprefix bin/,$(SERVICES)) ## Build the operators into bin/
+build: $(addprefix bin/,$(PROGRAMS)) ## Build the programs into bin/
 
 tools: ## Put the sandbox's programs into bin/tools
 	@scripts/tools.sh etcd kwok kube-apiserver kube-controller-manager kube-scheduler kubectl helm
 
-generate: ## Regenerate deep copies, CRDs, RBAC and the charts' shared files
-	@scripts/tools.sh controller-gen
+generate: ## Regenerate deep copies, CRDs, RBAC, the charts' shared files and deploy/
+	@scripts/tools.sh controller-gen helm
 	@scripts/generate.sh $(SERVICES)
 
 tidy: ## Bring every go.mod up to date, on the same versions
@@ -45,19 +51,77 @@ tidy: ## Bring every go.mod up to date, on the same versions
 	@for module in $(MODULES); do (cd $$module && GOWORK=off go mod tidy) || exit; done
 
 lint: ## Run the linters, and check that generated files and go.mod files are current
-	@scripts/tools.sh controller-gen golangci-lint shellcheck
+	@scripts/tools.sh actionlint controller-gen golangci-lint helm shellcheck
 	golangci-lint run $(MODULES:%=./%/...)
 	@for module in $(MODULES); do echo "go vet $$module"; (cd $$module && GOWORK=off go vet ./...) || exit; done
 ifndef SERVICE
 	shellcheck scripts/*.sh .ci/run
+	actionlint
+	@for service in $(SERVICES); do helm lint --strict --quiet --kube-version 1.34.0 charts/$$service || exit; done
 	scripts/check-modules.sh $(MODULES)
 	scripts/check-generated.sh $(SERVICES)
 endif
 
-# Go decides what is out of date. Binaries are built outside the workspace, from their own go.mod alone.
-$(addprefix bin/,$(ALL_SERVICES)): bin/%: FORCE
-	@echo "build $@"
-	@cd services/$* && GOWORK=off go build -ldflags '$(LDFLAGS)' -o ../../$@ .
+race: tools ## Test each module outside the workspace, under the race detector (needs a C compiler)
+	@for module in $(filter-out test,$(MODULES)); do GOWORK=off CGO_ENABLED=1 go -C $$module test -race -count=1 -timeout 30m ./... || exit; done
+
+vulncheck: ## Look for known vulnerabilities that each module's code reaches (needs the internet)
+	@scripts/tools.sh govulncheck
+	@for module in $(filter-out test,$(MODULES)); do GOWORK=off govulncheck -C $$module ./... || exit; done
+
+changed: ## Print, as JSON, the services touched since the commit BASE
+	@scripts/changed.sh "$$BASE"
+
+##@ Ship (takes SERVICE, REGISTRY, PLATFORMS and VERSION)
+
+install: build ## Install the programs into PREFIX/bin
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install $(addprefix bin/,$(PROGRAMS)) "$(DESTDIR)$(PREFIX)/bin"
+
+dist: ## Put binaries, charts, plain manifests and checksums into dist/
+	@scripts/tools.sh helm
+	@scripts/dist.sh $(PROGRAMS)
+
+images: ## Build the images, with docker or else buildah (or BUILDER)
+	@scripts/images.sh build $(SERVICES)
+
+push: dist ## Push the images, and charts that name them, to REGISTRY
+	@scripts/images.sh push $(SERVICES)
+	@scripts/release.sh push-charts $(SERVICES)
+
+##@ Check what ships
+
+SHIPPED = go test -count=1 -timeout 60m -v ./test/ship -run
+
+test-images: tools images ## Run each image, locked down, against the sandbox, with docker or else podman
+	$(SHIPPED) '^TestImages$$' -images $(REGISTRY)
+
+test-dist: tools dist ## Run the unpacked dist/, and what a fresh clone installs, against the sandbox
+	$(SHIPPED) '^Test(Dist|AFreshClone)$$' -dist $(CURDIR)/dist
+
+test-kind: images ## Run the images on kind with the real Flux (needs docker and the internet)
+	@scripts/tools.sh helm kind kubectl
+	scripts/kind.sh
+
+##@ Release (docs/releasing.md)
+
+release-tag: ## Check TAG, and print the program and version that it releases
+	@scripts/release.sh tag "$$TAG"
+
+sbom: ## Write an SBOM beside each archive in dist/
+	@scripts/tools.sh syft
+	@scripts/release.sh sbom
+
+sign: ## Sign what was pushed, and the checksums in dist/
+	@scripts/tools.sh cosign
+	@scripts/release.sh sign $(filter $(ALL_SERVICES),$(PROGRAMS))
+
+release: ## Make a GitHub release of dist/ for TAG
+	@scripts/release.sh publish "$$TAG"
+
+# Go decides what is out of date.
+$(addprefix bin/,$(ALL_SERVICES) quintet): bin/%: FORCE
+	@scripts/build.sh $*
 
 bin/sandbox: FORCE
 	@echo "build $@"

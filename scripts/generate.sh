@@ -1,10 +1,20 @@
 #!/usr/bin/env bash
-# Regenerates, for the named services, all that derives from Go types, markers and charts/common/values.yaml.
+# Regenerates, for the named services, all that derives from Go types, markers and charts/common.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/bin/tools:$PATH
 
 shared_marker='# The values below are shared by all charts and are generated from charts/common/values.yaml.'
+
+# Usage: kustomization FOLDER RESOURCE...
+kustomization() {
+  local folder=$1
+  shift
+  {
+    printf 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources:\n'
+    printf '  - %s\n' "${@#"$folder/"}"
+  } >"$folder/kustomization.yaml"
+}
 
 for service in "$@"; do
   crds=services/$service/api/v1alpha1/crds
@@ -14,11 +24,12 @@ for service in "$@"; do
   controller-gen object crd:generateEmbeddedObjectMeta=true paths="./services/$service/api/..." output:crd:dir="$fresh/crds"
   controller-gen rbac:roleName="quintet-$service" paths="./services/$service/..." output:rbac:dir="$fresh"
   rm -rf "$crds" "$chart/generated" "deploy/$service/crds"
-  mkdir -p "deploy/$service"
+  mkdir -p "$chart/generated" "deploy/$service"
   cp -R "$fresh/crds" "$crds"
+  cp "$fresh/role.yaml" "$chart/generated/"
+  # Helm follows a link. Kustomize follows none out of a base, so it gets a copy.
+  ln -s "../../../$crds" "$chart/generated/crds"
   cp -R "$fresh/crds" "deploy/$service/crds"
-  cp -R "$fresh" "$chart/generated"
-  chmod 755 "$chart/generated"
 
   {
     sed "\\|^$shared_marker|,\$d" "$chart/values.yaml"
@@ -26,9 +37,19 @@ for service in "$@"; do
     sed "s/SERVICE/$service/" charts/common/values.yaml
   } >"$fresh/values.yaml"
   cp "$fresh/values.yaml" "$chart/values.yaml"
-  GOWORK=off go -C scripts/tools run ./valuesschema <"$chart/values.yaml" >"$chart/values.schema.json"
+  constraints=("$PWD/charts/common/constraints.yaml")
+  [[ ! -f $chart/constraints.yaml ]] || constraints+=("$PWD/$chart/constraints.yaml")
+  GOWORK=off go -C scripts/tools run ./valuesschema "${constraints[@]}" <"$chart/values.yaml" >"$fresh/values.schema.json"
+  cp "$fresh/values.schema.json" "$chart/"
+
+  scripts/manifests.sh "$service" "$chart" >"deploy/$service/operator.yaml"
+  kustomization "deploy/$service" "deploy/$service"/crds/*.yaml operator.yaml
   rm -rf "$fresh"
 done
+
+# Only this base holds the namespace, so that deleting one operator cannot take the others with it.
+services=(services/*)
+kustomization deploy/all namespace.yaml "${services[@]/services/..}"
 
 # Flux's CRDs, for tests. Descriptions are left out.
 fresh=$(mktemp -d)

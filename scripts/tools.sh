@@ -15,6 +15,9 @@ conda_package() {
     helm) echo kubernetes-helm=4.2.0 ;;
     golangci-lint) echo golangci-lint=2.12.2 ;;
     shellcheck) echo shellcheck=0.11.0 ;;
+    actionlint) echo actionlint=1.7.12 ;;
+    cosign) echo cosign=3.0.4 ;;
+    syft) echo syft=1.44.0 ;;
     weed) echo seaweedfs=4.18 ;;
   esac
 }
@@ -55,7 +58,18 @@ from_go() {
   ln -sfn "$binary" "bin/tools/$1"
 }
 
+# For the release tools, whose go.mod pins would each run to a thousand lines.
+from_go_install() {
+  local folder=$cache/$1-${2#*@}
+  [[ -x $folder/$1 ]] || GOBIN=$folder go install "$2"
+  ln -sfn "$folder/$1" "bin/tools/$1"
+}
+
 mkdir -p bin/tools "$cache"
 for tool in "$@"; do
-  from_conda "$tool" || from_go "$tool"
+  from_conda "$tool" || case $tool in
+    cosign) from_go_install cosign github.com/sigstore/cosign/v3/cmd/cosign@v3.1.1 ;;
+    syft) from_go_install syft github.com/anchore/syft/cmd/syft@v1.57.2 ;;
+    *) from_go "$tool" ;;
+  esac
 done

@@ -1,11 +1,27 @@
 {{- define "common.deployment" -}}
 {{- $values := .root.Values }}
+{{- $args := .args | default list }}
+{{- $volumes := prepend (.volumes | default list) (dict "name" "tmp" "emptyDir" dict) }}
+{{- $mounts := prepend (.volumeMounts | default list) (dict "name" "tmp" "mountPath" "/tmp") }}
+{{- if and $values.metrics.enabled $values.metrics.tlsSecret }}
+{{- $args = append $args "--metrics-cert-path=/etc/metrics-cert" }}
+{{- $volumes = append $volumes (dict "name" "metrics-cert" "secret" (dict "secretName" $values.metrics.tlsSecret)) }}
+{{- $mounts = append $mounts (dict "name" "metrics-cert" "mountPath" "/etc/metrics-cert" "readOnly" true) }}
+{{- end }}
+{{- $scheduling := pick $values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+{{- $spreading := $values.topologySpreadConstraints | default list }}
+{{- range $values.spreadOver }}
+{{- $spreading = append $spreading (dict "topologyKey" . "maxSkew" 1 "whenUnsatisfiable" "ScheduleAnyway"
+  "labelSelector" (dict "matchLabels" (include "common.selectorLabels" $.root | fromYaml))
+  "matchLabelKeys" (list "pod-template-hash")) }}
+{{- end }}
+{{- $_ := set $scheduling "topologySpreadConstraints" $spreading }}
 ---
 apiVersion: apps/v1
 kind: Deployment
 metadata: {{- include "common.metadata" .root | nindent 2 }}
 spec:
-  replicas: {{ $values.replicas }}
+  replicas: {{ int $values.replicas }}
   selector:
     matchLabels: {{- include "common.selectorLabels" .root | nindent 6 }}
   template:
@@ -17,7 +33,7 @@ spec:
     spec:
       serviceAccountName: {{ include "common.name" .root }}
       securityContext: {{- toYaml $values.podSecurityContext | nindent 8 }}
-      {{- range $key, $value := pick $values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
+      {{- range $key, $value := $scheduling }}
       {{- if $value }}
       {{ $key }}: {{- toYaml $value | nindent 8 }}
       {{- end }}
@@ -32,9 +48,9 @@ spec:
             - --leader-elect
             - --health-probe-bind-address=:8081
             - --metrics-bind-address={{ ternary ":8443" "0" $values.metrics.enabled }}
-            - --concurrent={{ $values.concurrent }}
+            - --concurrent={{ int $values.concurrent }}
             - {{ print "--zap-log-level=" $values.logLevel | quote }}
-            {{- range concat (.args | default list) $values.extraArgs }}
+            {{- range concat $args ($values.extraArgs | default list) }}
             - {{ quote . }}
             {{- end }}
           env:
@@ -42,7 +58,7 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
-            {{- with concat (.env | default list) $values.extraEnv }}
+            {{- with concat (.env | default list) ($values.extraEnv | default list) }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
           ports: {{- prepend .ports (dict "name" "probes" "containerPort" 8081) | toYaml | nindent 12 }}
@@ -54,6 +70,21 @@ spec:
             periodSeconds: 5
           resources: {{- toYaml $values.resources | nindent 12 }}
           securityContext: {{- toYaml $values.securityContext | nindent 12 }}
-          volumeMounts: {{- prepend (.volumeMounts | default list) (dict "name" "tmp" "mountPath" "/tmp") | toYaml | nindent 12 }}
-      volumes: {{- prepend (.volumes | default list) (dict "name" "tmp" "emptyDir" dict) | toYaml | nindent 8 }}
+          volumeMounts: {{- toYaml $mounts | nindent 12 }}
+      volumes: {{- toYaml $volumes | nindent 8 }}
+{{- end }}
+
+{{- define "common.disruptionBudget" -}}
+{{- if (.Values.podDisruptionBudget).enabled }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {{- include "common.metadata" . | nindent 2 }}
+spec:
+  {{- /* Unlike minAvailable, this never blocks a drain when there is one replica. */}}
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- include "common.selectorLabels" . | nindent 6 }}
+{{- end }}
 {{- end }}

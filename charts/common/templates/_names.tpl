@@ -24,3 +24,8 @@ name: {{ include "common.name" . }}
 namespace: {{ .Release.Namespace | quote }}
 labels: {{- include "common.labels" . | nindent 2 }}
 {{- end }}
+
+{{/* The same, with more labels. It takes a dict: root, labels. */}}
+{{- define "common.labelledMetadata" -}}
+{{- merge (include "common.metadata" .root | fromYaml) (dict "labels" (.labels | default dict)) | toYaml }}
+{{- end }}

@@ -1,9 +1,10 @@
 {{/*
-All that an operator needs: CRDs, RBAC, Deployment and Service. It takes a dict:
+All that an operator needs: CRDs, RBAC, Deployment, Service and the optional objects. It takes a dict:
   root                        the chart's context
   args, env                   added to the container's
   ports                       container ports (name, containerPort), which the Service exposes under the same numbers
   volumes, volumeMounts       added to the pod's; /tmp is always writable
+  rollouts                    true if the operator stages rollouts, which adds an alert
 */}}
 {{- define "common.operator" -}}
 {{- $ports := .ports | default list }}
@@ -14,7 +15,11 @@ All that an operator needs: CRDs, RBAC, Deployment and Service. It takes a dict:
 {{ include "common.crds" .root }}
 {{ include "common.rbac" .root }}
 {{ include "common.deployment" $operator }}
+{{ include "common.disruptionBudget" .root }}
 {{ include "common.service" $operator }}
+{{ include "common.networkPolicy" $operator }}
+{{ include "common.serviceMonitor" .root }}
+{{ include "common.alerts" $operator }}
 {{- end }}
 
 {{/* CRDs are templated, because Helm never upgrades those in crds/. */}}
@@ -29,22 +34,5 @@ All that an operator needs: CRDs, RBAC, Deployment and Service. It takes a dict:
 ---
 {{ toYaml $crd }}
 {{- end }}
-{{- end }}
-{{- end }}
-
-{{- define "common.service" -}}
-{{- if .ports }}
----
-apiVersion: v1
-kind: Service
-metadata: {{- include "common.metadata" .root | nindent 2 }}
-spec:
-  selector: {{- include "common.selectorLabels" .root | nindent 4 }}
-  ports:
-    {{- range .ports }}
-    - name: {{ .name }}
-      port: {{ .containerPort }}
-      targetPort: {{ .name }}
-    {{- end }}
 {{- end }}
 {{- end }}
