@@ -1,0 +1,129 @@
+// Package preview says what the operator would make of a package, a version or an app. It writes nothing.
+//
+// It has no access to a bucket, so what it says of a package in one is what the operator last found.
+package preview
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+)
+
+// Package is an archive that the operator would accept.
+type Package struct {
+	Metadata v1alpha1.ChartMetadata `json:"metadata"`
+	Digest   string                 `json:"digest"`
+	// Bytes is what to upload. NeedsBucket reports that it is too large for spec.data.
+	Bytes       []byte `json:"-"`
+	NeedsBucket bool   `json:"needsBucket"`
+}
+
+// Inspect runs the operator's checks on the content of a .tgz file.
+func Inspect(raw []byte) (Package, error) {
+	pkg, err := archive.Inspect(raw)
+	if err == nil && len(pkg.Bytes) > bucket.MaxPackageBytes {
+		err = bucket.ErrTooLarge
+	}
+	if err != nil {
+		return Package{}, fmt.Errorf("not a valid chart: %w", err)
+	}
+	return Package{pkg.Metadata, pkg.Digest, pkg.Bytes, len(pkg.Bytes) > v1alpha1.MaxInlineBytes}, nil
+}
+
+// Version is one version as the store sees it.
+type Version struct {
+	// Name is the name of the object.
+	Name    string         `json:"name"`
+	App     string         `json:"app"`
+	Chart   string         `json:"chart"`
+	Version string         `json:"version"`
+	Digest  string         `json:"digest,omitempty"`
+	State   v1alpha1.State `json:"state"`
+	// Served reports whether the version is in the index.
+	Served  bool           `json:"served"`
+	Outcome status.Outcome `json:"outcome,omitzero"`
+}
+
+func describe(v *plan.Version, outcome status.Outcome) Version {
+	return Version{
+		Name: v.Name, App: v.AppID(), Chart: v.Spec.Name, Version: v.Spec.Version, Digest: v.Spec.Digest,
+		State: cmp.Or(v.Status.State, v1alpha1.StateDraft), Served: plan.Servable(v, true), Outcome: outcome,
+	}
+}
+
+// List returns every version, by chart name and then highest first. A chart
+// name and version can occur more than once; at most one of those is served.
+func List(ctx context.Context, reader client.Reader) ([]Version, error) {
+	stored, err := observe.Versions(ctx, reader)
+	slices.SortFunc(stored, func(a, b plan.Version) int {
+		return cmp.Or(cmp.Compare(a.Spec.Name, b.Spec.Name), plan.RankOf(&b).Compare(plan.RankOf(&a)))
+	})
+	var versions []Version
+	for i := range stored {
+		versions = append(versions, describe(&stored[i], status.Of(stored[i].Status.Conditions)))
+	}
+	return versions, err
+}
+
+// ForVersion says what v, whole and with its status, would settle as if it were stored.
+func ForVersion(ctx context.Context, reader client.Reader, v *v1alpha1.HelmApplicationVersion) (Version, error) {
+	inBucket := len(v.Spec.Data) == 0
+	if !plan.Live(v) || (inBucket && !plan.Checked(v, true)) {
+		return describe(v, status.Of(v.Status.Conditions)), nil
+	}
+	app, appErr := observe.Origin(ctx, reader, v.AppID())
+	rivals, rivalsErr := observe.Versions(ctx, reader)
+	if err := errors.Join(appErr, rivalsErr); err != nil {
+		return Version{}, err
+	}
+	facts := plan.VersionFacts{App: app, Rivals: rivals, HasBucket: inBucket, Now: time.Now()}
+	if !inBucket {
+		facts.Package, facts.PackageErr = observe.Package(ctx, v, nil)
+	}
+	// The first pass may only fill in the name.
+	settled := plan.ForVersion(plan.ForVersion(v, facts).Next, facts)
+	return describe(settled.Next, settled.Outcome), nil
+}
+
+// App is what would become of an app.
+type App struct {
+	State         v1alpha1.State `json:"state"`
+	LatestVersion string         `json:"latestVersion,omitempty"`
+	Outcome       status.Outcome `json:"outcome"`
+	// DeletedVersions and Deleted are the work of a workspace clean-up that the app asks for.
+	DeletedVersions []string `json:"deletedVersions,omitempty"`
+	Deleted         bool     `json:"deleted,omitempty"`
+}
+
+// ForApp says what app would settle as if it were stored.
+func ForApp(ctx context.Context, reader client.Reader, app *v1alpha1.HelmApplication) (App, error) {
+	family, err := observe.Family(ctx, reader, app.AppID())
+	if err != nil {
+		return App{}, err
+	}
+	var result App
+	if !app.IsCopy() {
+		family.Origin = app
+	}
+	if family.CleanupDue() {
+		for _, v := range family.Unpublished() {
+			result.DeletedVersions = append(result.DeletedVersions, v.Name)
+		}
+		family.Versions = slices.DeleteFunc(family.Versions, func(v plan.Version) bool { return slices.Contains(result.DeletedVersions, v.Name) })
+		result.Deleted = !family.State().Published()
+	}
+	result.State, result.LatestVersion, result.Outcome = family.State(), family.Latest(app), family.Outcome(app)
+	return result, nil
+}
