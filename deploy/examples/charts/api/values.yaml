@@ -1,0 +1,1 @@
+../service/values.yaml

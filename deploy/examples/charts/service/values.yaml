@@ -1,0 +1,2 @@
+registry: registry.example.com
+replicas: 1

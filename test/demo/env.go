@@ -1,0 +1,38 @@
+package demo
+
+import (
+	"context"
+	"errors"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/quintet-dev/quintet/pkg/status"
+)
+
+func (s *stage) changeValue(ctx context.Context) (string, error) {
+	const newHost = "relay.example.com"
+	source := object("sys.bytetrade.io/v1alpha1", "SystemEnv", "", "smtp-host")
+	mailer := object("sys.bytetrade.io/v1alpha1", "AppEnv", "mail", "mailer")
+	manager := object("app.bytetrade.io/v1alpha1", "ApplicationManager", "", "wiki-demo-wiki")
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "mail", Name: "mailer-env"}}
+
+	return "a plain Deployment got the value and restarted; an Olares app was asked to redeploy", inOrder(
+		func() error { return s.apply(ctx, "appenv/applicationmanager-crd.yaml") },
+		func() error { return s.apply(ctx, "demo/env.yaml") },
+		func() error { return retry(ctx, func() error { return s.apply(ctx, "demo/env-olares.yaml") }) }, // until the new CRD is served
+		func() error { return s.awaitState(ctx, mailer, status.StateReady) },
+		func() error { return s.awaitRestarts(ctx, "mail", "mailer", 0) },
+		func() error { return s.patch(ctx, source, `{"value":"`+newHost+`"}`) },
+		func() error {
+			return s.await(ctx, secret, func() error { return expect("SMTP_HOST", string(secret.Data["SMTP_HOST"]), newHost) })
+		},
+		func() error {
+			return s.await(ctx, manager, func() error {
+				return errors.Join(expect("state", field(manager, "status", "state"), "applyingEnv"),
+					expect("operations so far", field(manager, "status", "opGeneration"), "2"))
+			})
+		},
+		func() error { return s.awaitRestarts(ctx, "mail", "mailer", 1) },
+	)
+}
