@@ -1,0 +1,86 @@
+package workload
+
+import (
+	"strings"
+	"testing"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+)
+
+func TestParseTargets(t *testing.T) {
+	refs, err := ParseTargets(" deployment/web,\nHelmRelease/shop,Deployment/web,")
+	require.NoError(t, err)
+	assert.Equal(t, []Ref{{"Deployment", "web"}, {"HelmRelease", "shop"}}, refs)
+	for _, bad := range []string{"", " , ", "web", "Job/web", "Deployment/", "Deployment/other/web", "Deployment/Web", "Deployment/a Deployment/b"} {
+		_, err := ParseTargets(bad)
+		assert.ErrorContains(t, err, "quintet.dev/deliver-to", bad)
+	}
+}
+
+func TestRevisionKeysOfLongNamesAreValidAndDistinct(t *testing.T) {
+	long := strings.Repeat("a", 200)
+	assert.Empty(t, validation.IsQualifiedName(revisionKey(long+"1")))
+	assert.NotEqual(t, revisionKey(long+"1"), revisionKey(long+"2"))
+}
+
+func TestSecretsUsedSurviveTheCache(t *testing.T) {
+	deployment, release := &appsv1.Deployment{}, &helmv2.HelmRelease{}
+	require.NoError(t, yaml.UnmarshalStrict([]byte(`
+spec:
+  template:
+    spec:
+      imagePullSecrets: [{name: pull}]
+      initContainers: [{envFrom: [{secretRef: {name: a}}, {configMapRef: {name: map}}]}]
+      containers: [{env: [{name: PLAIN}, {valueFrom: {secretKeyRef: {name: b}}}]}]
+      volumes: [{secret: {secretName: c}}, {projected: {sources: [{secret: {name: d}}, {configMap: {name: map}}]}}]`), deployment))
+	require.NoError(t, yaml.UnmarshalStrict([]byte(`
+spec:
+  valuesFrom: [{kind: Secret, name: a}, {kind: ConfigMap, name: map}, {kind: Secret, name: other, valuesKey: other.yaml}]`), release))
+	for range 2 {
+		assert.Equal(t, []string{"a", "b", "c", "d"}, secretsUsed(deployment))
+		assert.Equal(t, []string{"a"}, secretsUsed(release))
+		for _, obj := range []any{deployment, release} {
+			_, err := Slim(obj)
+			require.NoError(t, err)
+		}
+	}
+}
+
+func TestReleaseHealth(t *testing.T) {
+	const ready, failed = `{type: Ready, status: "True", observedGeneration: 2}`, `{type: Ready, status: "False", observedGeneration: 2}`
+	for state, want := range map[string]rollout.Health{
+		`status: {lastHandledReconcileAt: new, conditions: [` + ready + `]}`:                                   rollout.Healthy,
+		`status: {lastHandledReconcileAt: old, conditions: [` + ready + `]}`:                                   rollout.Progressing,
+		`status: {lastHandledReconcileAt: new, conditions: [{type: Ready, status: "True"}]}`:                   rollout.Progressing,
+		`status: {lastHandledReconcileAt: new, conditions: [` + failed + `]}`:                                  rollout.Unready,
+		`status: {lastHandledReconcileAt: new, conditions: [` + failed + `, {type: Stalled, status: "True"}]}`: rollout.Failed,
+		`spec: {suspend: true}`: rollout.Idle,
+	} {
+		release := &helmv2.HelmRelease{}
+		require.NoError(t, yaml.Unmarshal([]byte("metadata: {generation: 2, annotations: {reconcile.fluxcd.io/requestedAt: new}}\n"+state), release))
+		assert.Equal(t, want, healthOf(release), state)
+	}
+}
+
+func TestHelmReadsEveryValueAsTheSameString(t *testing.T) {
+	for seed := range 300 {
+		values := rapid.MapOf(rapid.StringMatching(`on|null|[-._a-zA-Z0-9]{1,8}`), rapid.String()).Example(seed)
+		values["breaks"] = " a\r\n\u0085\u2028\ufeff\x7f\t" + strings.Repeat("word  ", 40)
+		document, err := helmValues(values)
+		require.NoError(t, err)
+		var read map[string]map[string]any
+		require.NoError(t, yaml.Unmarshal(document, &read))
+		require.Len(t, read["olaresEnv"], len(values))
+		for name, value := range values {
+			require.Equal(t, value, read["olaresEnv"][name])
+		}
+	}
+}
