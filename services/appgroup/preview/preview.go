@@ -1,0 +1,209 @@
+// Package preview tells what the operator would do with an ApplicationGroup, using the operator's own code.
+// It writes nothing, and its results hold no values.
+package preview
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"k8s.io/client-go/discovery"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/suspend"
+	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
+	"github.com/quintet-dev/quintet/services/appgroup/internal/survey"
+)
+
+// Problem is a mistake in a group, with the path of its field.
+type Problem = plan.Problem
+
+// Refusal is the error of Plan for a group that the operator would stall.
+type Refusal = plan.Refusal
+
+// Lint returns the mistakes that show without a cluster or a chart.
+func Lint(group *v1alpha1.ApplicationGroup) []Problem { return plan.Validate(group) }
+
+// Action is what would happen to a release.
+type Action string
+
+// The actions. Keep is for a release that the spec drops and that is marked to be kept.
+const (
+	Install Action = "install"
+	Upgrade Action = "upgrade"
+	Leave   Action = "leave"
+	Prune   Action = "prune"
+	Keep    Action = "keep"
+)
+
+// Step is one release's part in a rollout.
+type Step struct {
+	// Wave counts from 1. A step waits only for steps of lower waves.
+	Wave        int    `json:"wave"`
+	Action      Action `json:"action"`
+	Application string `json:"application"`
+	Subchart    string `json:"subchart,omitempty"`
+	// Release is the HelmRelease, as namespace/name, and After has those that an install of it waits for.
+	Release string   `json:"release"`
+	After   []string `json:"after,omitempty"`
+	// From and To are chart versions.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Fields names the fields of the HelmRelease's spec that an upgrade changes.
+	Fields []string `json:"fields,omitempty"`
+	// Jobs names the executors that would run, which they do even if the release is left as it is.
+	Jobs []string `json:"jobs,omitempty"`
+}
+
+// Result is what applying a group would do.
+type Result struct {
+	Group string `json:"group"`
+	// Changes is false if no release would be written and no Job would run.
+	Changes  bool     `json:"changes"`
+	Steps    []Step   `json:"steps"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Cluster is where a preview looks.
+type Cluster struct {
+	// Reader has no cache, and knows core Kubernetes, ApplicationGroups and HelmReleases. It must be allowed to
+	// read the operator's Secrets and the charts' credentials, and to list Secrets in the target namespaces.
+	Reader client.Reader
+	// Namespace is the operator's.
+	Namespace string
+	// Discovery tells the templates of a split chart what the cluster serves. Without it they see Helm's defaults.
+	Discovery discovery.DiscoveryInterface
+}
+
+// Plan returns what applying the group would do. It reads the charts' repositories, as the operator does.
+func Plan(ctx context.Context, cluster Cluster, given *v1alpha1.ApplicationGroup) (*Result, error) {
+	surveyor := survey.Surveyor{Reader: cluster.Reader, Namespace: cluster.Namespace}
+	if cluster.Discovery != nil {
+		surveyor.Cluster = func() (*split.Cluster, error) { return split.Discover(cluster.Discovery) }
+	}
+	stored := &v1alpha1.ApplicationGroup{}
+	if err := cluster.Reader.Get(ctx, client.ObjectKey{Name: given.Name}, stored); client.IgnoreNotFound(err) != nil {
+		return nil, fmt.Errorf("read the group: %w", err)
+	}
+	if stored.DeletionTimestamp != nil {
+		return nil, plan.Refuse("group %q is being deleted", given.Name)
+	}
+	group := applied(stored, given)
+	record, _, err := surveyor.Record(ctx, group)
+	if err != nil {
+		return nil, err
+	}
+
+	previous := record.Forward
+	if record.Generation == group.Generation {
+		record.HandleRetry(group)
+	} else {
+		proposal, err := surveyor.Propose(ctx, group, record)
+		if err != nil {
+			return nil, err
+		}
+		record.Begin(group, proposal.Plan, proposal.Known)
+	}
+	labelled, err := surveyor.Labelled(ctx, group.Name)
+	if err != nil {
+		return nil, err
+	}
+
+	result := &Result{Group: group.Name, Warnings: slices.Clone(record.Plan.Warnings)}
+	result.Steps = steps(plan.Site{Group: group.Name, Namespace: cluster.Namespace}, record, labelled)
+	if record.Forward == previous {
+		// The same spec starts no rollout, whatever became of the last one.
+		for i, step := range result.Steps {
+			step.Action, step.To, step.Fields, step.Jobs = Leave, step.From, nil, nil
+			result.Steps[i] = step
+		}
+	}
+	result.Changes = slices.ContainsFunc(result.Steps, func(step Step) bool {
+		return len(step.Jobs) > 0 || (step.Action != Leave && step.Action != Keep)
+	})
+	if suspend.Requested(group) {
+		result.Warnings = append(result.Warnings, "the group is suspended, so nothing happens until it is resumed")
+	}
+	return result, nil
+}
+
+// applied returns the group as the API server would store it.
+func applied(stored, given *v1alpha1.ApplicationGroup) *v1alpha1.ApplicationGroup {
+	group := stored.DeepCopy()
+	group.Name, group.Spec, group.Annotations = given.Name, *given.Spec.DeepCopy(), map[string]string{}
+	maps.Copy(group.Annotations, stored.Annotations)
+	maps.Copy(group.Annotations, given.Annotations)
+	for _, app := range group.Spec.Applications {
+		if app.Spec != nil {
+			app.Spec.Chart.Version = cmp.Or(app.Spec.Chart.Version, "*")
+			app.Spec.Release.Interval = cmp.Or(app.Spec.Release.Interval, "5m")
+		}
+	}
+	if stored.UID == "" || !reflect.DeepEqual(asJSON(group.Spec), asJSON(stored.Spec)) {
+		group.Generation++
+	}
+	return group
+}
+
+func asJSON(spec v1alpha1.ApplicationGroupSpec) (tree any) {
+	text, _ := json.Marshal(spec)
+	_ = json.Unmarshal(text, &tree)
+	return tree
+}
+
+func steps(site plan.Site, record *plan.Record, labelled []helmv2.HelmRelease) []Step {
+	stored := map[string]*helmv2.HelmRelease{}
+	for i := range labelled {
+		stored[client.ObjectKeyFromObject(&labelled[i]).String()] = &labelled[i]
+	}
+	describe := func(release *plan.Release, wave int, action Action) Step {
+		step := Step{Wave: wave, Action: action, Application: release.App, Subchart: release.Subchart, Release: release.Key(), After: release.After}
+		if entry := record.Inventory[release.Key()]; entry != nil {
+			step.From = cmp.Or(entry.Chart.SourceVersion, entry.Chart.Version)
+		}
+		for _, executor := range release.Workflow {
+			if action != Keep && (executor.Type == v1alpha1.CustomExecutor || executor.Type == v1alpha1.KeptnExecutor) {
+				step.Jobs = append(step.Jobs, executor.Name)
+			}
+		}
+		return step
+	}
+
+	var all []Step
+	waves, last := plan.Waves(record.Plan.Releases), 0
+	for _, release := range record.Plan.Releases {
+		step := describe(release, waves[release.Key()], Leave)
+		step.To, last = release.Chart.SourceVersion, max(last, step.Wave)
+		switch existing := stored[release.Key()]; {
+		case !release.Deploys():
+		case existing == nil:
+			step.Action, step.From = Install, ""
+		default:
+			for _, operation := range plan.SpecPatch(existing, site.HelmRelease(release)) {
+				step.Action, step.Fields = Upgrade, append(step.Fields, strings.TrimPrefix(operation.Path, "/spec/"))
+			}
+		}
+		all = append(all, step)
+	}
+
+	dropped := slices.DeleteFunc(record.Inventory.Releases(), func(release *plan.Release) bool { return waves[release.Key()] > 0 })
+	doomed, depths := record.Doomed(record.Forward), plan.Waves(dropped)
+	deepest := slices.Max(append(slices.Collect(maps.Values(depths)), 0))
+	for _, release := range dropped {
+		action := Keep
+		if slices.Contains(doomed, release) {
+			action = Prune
+		}
+		all = append(all, describe(release, last+1+deepest-depths[release.Key()], action))
+	}
+	slices.SortStableFunc(all, func(a, b Step) int { return a.Wave - b.Wave })
+	return all
+}
