@@ -1,12 +1,15 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -74,15 +77,19 @@ func (a *splitApp) releases() map[string]helmv2.HelmRelease {
 }
 
 // manifests runs helm, and returns the objects that it prints, less what Flux adds and the chart generates.
-func (a *splitApp) manifests(args ...string) []map[string]any {
+func (a *splitApp) manifests(args ...string) []string {
 	text, err := box.Helm(a.t.Context(), append(args, "--namespace", a.namespace)...)
 	require.NoError(a.t, err)
 	objects, err := testenv.DecodeObjects(text)
 	require.NoError(a.t, err)
-	var bodies []map[string]any
+	var documents []string
 	for _, obj := range objects {
 		for _, label := range []string{"helm.toolkit.fluxcd.io/name", "helm.toolkit.fluxcd.io/namespace"} {
 			unstructured.RemoveNestedField(obj.Object, "metadata", "labels", label)
+		}
+		// Flux's post-renderer drops "annotations: null".
+		if len(obj.GetAnnotations()) == 0 {
+			obj.SetAnnotations(nil)
 		}
 		if len(obj.GetLabels()) == 0 {
 			obj.SetLabels(nil)
@@ -90,13 +97,15 @@ func (a *splitApp) manifests(args ...string) []map[string]any {
 		if obj.GetKind() == "Secret" {
 			delete(obj.Object, "data")
 		}
-		bodies = append(bodies, obj.Object)
+		document, err := json.MarshalIndent(obj.Object, "", " ")
+		require.NoError(a.t, err)
+		documents = append(documents, string(document))
 	}
-	return bodies
+	return documents
 }
 
 // unsplit returns what the real helm would install. Call it while the namespace is empty.
-func (a *splitApp) unsplit(archive []byte) []map[string]any {
+func (a *splitApp) unsplit(archive []byte) []string {
 	path := filepath.Join(a.t.TempDir(), "chart.tgz")
 	require.NoError(a.t, os.WriteFile(path, archive, 0o600))
 	whole := a.manifests("template", a.chart, path, "--no-hooks", "--dry-run=server")
@@ -104,14 +113,16 @@ func (a *splitApp) unsplit(archive []byte) []map[string]any {
 	return whole
 }
 
-func (a *splitApp) requireInstalled(whole []map[string]any, releases int) {
+func (a *splitApp) requireInstalled(whole []string, releases int) {
 	a.t.Helper()
 	require.Len(a.t, a.releases(), releases)
-	var union []map[string]any
+	var union []string
 	for _, release := range a.releases() {
 		union = append(union, a.manifests("get", "manifest", release.Spec.ReleaseName)...)
 	}
-	require.ElementsMatch(a.t, whole, union)
+	slices.Sort(whole)
+	slices.Sort(union)
+	require.Equal(a.t, strings.Join(whole, "\n"), strings.Join(union, "\n"))
 }
 
 // requireOrder checks, after an install, that no release was created until the one before it was ready.
