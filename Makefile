@@ -94,10 +94,10 @@ push: dist ## Push the images, and charts that name them, to REGISTRY
 SHIPPED = go test -count=1 -timeout 60m -v ./test/ship -run
 
 test-images: tools images ## Run each image, locked down, against the sandbox, with docker or else podman
-	$(SHIPPED) '^TestImages$$' -images $(REGISTRY)
+	$(SHIPPED) '^TestImages$$' -images
 
 test-dist: tools dist ## Run the unpacked dist/, and what a fresh clone installs, against the sandbox
-	$(SHIPPED) '^Test(Dist|AFreshClone)$$' -dist $(CURDIR)/dist
+	$(SHIPPED) '^Test(Dist|AFreshClone)$$' -dist
 
 test-kind: images ## Run the images on kind with the real Flux (needs docker and the internet)
 	@scripts/tools.sh helm kind kubectl

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Usage: images.sh build|push SERVICE...
 # Builds REGISTRY/SERVICE:VERSION for the architectures in PLATFORMS, with BUILDER (docker or buildah).
-# Nothing is pulled and nothing runs in the image, so no emulator is needed. push leaves REGISTRY/SERVICE@DIGEST
-# in bin/pushed/SERVICE.image.
+# Nothing is pulled and nothing runs in the image, so no emulator is needed. The image's name is left in
+# bin/images/SERVICE.tag, and after a push its name by digest in bin/images/SERVICE.image.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 : "${REGISTRY:?}" "${PLATFORMS:?}"
@@ -35,12 +35,12 @@ with_buildah() {
 }
 
 platforms=$(for platform in $PLATFORMS; do echo "linux/${platform#*/}"; done | sort -u)
-mkdir -p bin/platforms bin/pushed
+mkdir -p bin/platforms bin/images
 GOWORK=off go -C scripts/tools/caroots run . >bin/platforms/ca-certificates.crt
 
 for service in "$@"; do
   version=$(scripts/version.sh "$service")
-  image=$REGISTRY/$service:$version pushed=bin/pushed/$service.image
+  image=$REGISTRY/$service:$version pushed=bin/images/$service.image
   for platform in $platforms; do
     VERSION=$version scripts/build.sh "$service" "$platform"
   done
@@ -49,5 +49,6 @@ for service in "$@"; do
   "with_$BUILDER" --platform "${platforms//$'\n'/,}" --file "services/$service/Dockerfile" \
     --label "org.opencontainers.image.version=$version" bin/platforms
   [[ $action != push ]] || echo "$REGISTRY/$service@${digest:?}" >"$pushed"
+  echo "$image" >"bin/images/$service.tag"
   echo "image $image"
 done

@@ -3,7 +3,6 @@
 # reconcile; and deletes the cluster. It needs docker and the internet, and leaves your kubeconfig alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-: "${REGISTRY:?}"
 
 flux=v2.9.6
 cluster=quintet-$$
@@ -27,9 +26,9 @@ kubectl apply --filename deploy/all/namespace.yaml
 
 for path in services/*; do
   service=${path#*/}
-  version=$(scripts/version.sh "$service")
-  kind load docker-image --name "$cluster" "$REGISTRY/$service:$version"
+  image=$(cat "bin/images/$service.tag")
+  kind load docker-image --name "$cluster" "$image"
   helm install "$service" "charts/$service" --namespace quintet-system --wait --timeout 5m \
-    --set "image.repository=$REGISTRY/$service" --set-string "image.tag=$version" --set replicas=2
+    --set "image.repository=${image%:*}" --set-string "image.tag=${image##*:}" --set replicas=2
 done
 go test -count=1 -v ./test/ship -run '^TestACluster$' -cluster "$KUBECONFIG"

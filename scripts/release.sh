@@ -26,12 +26,12 @@ read_tag() {
 
 push_charts() {
   local service version output
-  mkdir -p bin/pushed
+  mkdir -p bin/images
   for service in "$@"; do
     version=$(scripts/version.sh "$service")
     output=$(helm push "dist/$service-$version.tgz" "oci://${REGISTRY:?}/charts" 2>&1) || fail "$output"
     [[ $output =~ Digest:\ (sha256:[0-9a-f]+) ]] || fail "helm push gave no digest: $output"
-    echo "$REGISTRY/charts/$service@${BASH_REMATCH[1]}" >"bin/pushed/$service.chart"
+    echo "$REGISTRY/charts/$service@${BASH_REMATCH[1]}" >"bin/images/$service.chart"
     echo "chart oci://$REGISTRY/charts/$service:$version"
   done
 }
@@ -49,10 +49,10 @@ sign() {
   local service sbom flags
   read -ra flags <<<"--yes ${COSIGN_FLAGS:-}"
   for service in "$@"; do
-    cosign sign "${flags[@]}" --recursive "$(cat "bin/pushed/$service.image")"
-    cosign sign "${flags[@]}" "$(cat "bin/pushed/$service.chart")"
+    cosign sign "${flags[@]}" --recursive "$(cat "bin/images/$service.image")"
+    cosign sign "${flags[@]}" "$(cat "bin/images/$service.chart")"
     for sbom in "dist/$service"-*-linux-*.spdx.json; do
-      cosign attest "${flags[@]}" --type spdxjson --predicate "$sbom" "$(cat "bin/pushed/$service.image")"
+      cosign attest "${flags[@]}" --type spdxjson --predicate "$sbom" "$(cat "bin/images/$service.image")"
     done
   done
   cosign sign-blob "${flags[@]}" --bundle dist/checksums.txt.sigstore.json dist/checksums.txt

@@ -69,7 +69,7 @@ jobs:
       - id: pushed
         run: |
           for what in image chart; do
-            IFS=@ read -r name digest <"bin/pushed/$SERVICE.$what"
+            IFS=@ read -r name digest <"bin/images/$SERVICE.$what"
             printf '%s=%s\n' "$what" "$name" "$what-digest" "$digest"
           done >>"$GITHUB_OUTPUT"
       - uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0
