@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -16,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/yaml"
 
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -174,6 +177,16 @@ func (w *world) sources(op *testenv.Process) []string {
 		sources = append(sources, release.Spec.ChartRef.Name)
 	}
 	return sources
+}
+
+// awaitMetric waits for a line of the metrics page.
+func (w *world) awaitMetric(name, sample string) {
+	w.t.Helper()
+	page := promhttp.HandlerFor(metrics.Registry, promhttp.HandlerOpts{})
+	testenv.Eventually(w.t, func(c *assert.CollectT) {
+		lines := strings.Split(assert.HTTPBody(page.ServeHTTP, http.MethodGet, "/metrics", nil), "\n")
+		assert.Contains(c, slices.DeleteFunc(lines, func(line string) bool { return !strings.HasPrefix(line, name) }), name+sample)
+	})
 }
 
 func writesTo(op *testenv.Process, resource string) int {

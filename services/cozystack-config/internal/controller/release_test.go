@@ -141,28 +141,37 @@ func TestAHandEditIsRepairedAndAFightIsReported(t *testing.T) {
 	w.awaitReason(d, rollout.ReasonComplete)
 }
 
-func TestARefusedWriteIsRetriedAndHoldsUpNoOther(t *testing.T) {
-	w := newWorld(t)
-	d, releases := w.definition("redis", "Redis"), w.releases(2)
-	var refuse atomic.Bool
-	refuse.Store(true)
-	config := env.OperatorConfig(t, operatorName)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(req *http.Request) (*http.Response, error) {
-			if refuse.Load() && req.Method == http.MethodPatch && strings.HasSuffix(req.URL.Path, releases[0].Name) {
-				return &http.Response{StatusCode: http.StatusInternalServerError, Body: io.NopCloser(strings.NewReader("webhook down")), Request: req}, nil
-			}
-			return next.RoundTrip(req)
-		})
-	})
-	env.Launch(t, Definition(), config)
+func TestAWriteThatFailsIsRetriedAndHoldsUpNoOther(t *testing.T) {
+	// Each fault is the patch that the API server receives in place of the operator's.
+	for cause, patch := range map[string]string{
+		"Unsupported value":        `{"spec":{"chartRef":{"kind":"Refused"}}}`,
+		"did not store the change": `{}`,
+	} {
+		t.Run(cause, func(t *testing.T) {
+			w := newWorld(t)
+			d, releases := w.definition("redis", "Redis"), w.releases(2)
+			var repaired atomic.Bool
+			config := env.OperatorConfig(t, operatorName)
+			config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+				return roundTripper(func(req *http.Request) (*http.Response, error) {
+					if !repaired.Load() && req.Method == http.MethodPatch && strings.HasSuffix(req.URL.Path, releases[0].Name) {
+						req = req.Clone(req.Context())
+						req.Body, req.ContentLength = io.NopCloser(strings.NewReader(patch)), int64(len(patch))
+					}
+					return next.RoundTrip(req)
+				})
+			})
+			env.Launch(t, Definition(), config)
 
-	w.moveTo(d, "v2")
-	w.awaitSource(releases[1], "v2")
-	assert.Contains(t, w.awaitReason(d, plan.ReasonUpdateFailed), plan.NameOf(releases[0]))
-	refuse.Store(false)
-	w.awaitSource(releases[0], "v2")
-	w.awaitReason(d, rollout.ReasonComplete)
+			w.moveTo(d, "v2")
+			w.awaitSource(releases[1], "v2")
+			assert.Contains(t, w.awaitReason(d, plan.ReasonUpdateFailed), cause)
+			assert.Equal(t, []string{plan.NameOf(releases[0])}, d.Status.FailedReleases)
+			repaired.Store(true)
+			w.awaitSource(releases[0], "v2")
+			w.awaitReason(d, rollout.ReasonComplete)
+		})
+	}
 }
 
 func TestSuspension(t *testing.T) {

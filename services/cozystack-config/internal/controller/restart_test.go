@@ -98,12 +98,14 @@ func TestABadDefinitionHoldsTheRestart(t *testing.T) {
 	w.patch(d, `spec: {application: {openAPISchema: "{broken"}, release: {chartRef: {name: v2}}}`)
 	assert.Contains(t, w.awaitReason(d, plan.ReasonRestartHeld), "openAPISchema does not parse")
 	w.awaitEvent(api, plan.ReasonRestartHeld, "ApplicationDefinition/redis")
+	w.awaitMetric("quintet_cozystack_restart_state", `{state="Held"} 1`)
 	w.awaitSource(release, "v2")
 	op.RequireQuiet(t)
 	w.awaitHash(api, before)
 
 	w.annotate(d, `quintet.dev/allow-restart: "true"`)
 	w.awaitHash(api, w.hash())
+	w.awaitMetric("quintet_cozystack_restarts_total", " 1")
 }
 
 func TestTheTargetIsWatched(t *testing.T) {

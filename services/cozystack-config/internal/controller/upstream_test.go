@@ -63,6 +63,7 @@ func TestOnUpstreamsCRDs(t *testing.T) {
 	const artifact = "cozystack-redis-application-default-redis"
 	w.settle(releases[0], artifact, false)
 	w.awaitEvent(redis, rollout.ReasonHalted, plan.NameOf(releases[0]))
+	w.awaitMetric("quintet_rollout_targets", `{kind="ApplicationDefinition",name="redis",namespace="",state="waiting"} 1`)
 	assert.Equal(t, []string{artifact, "v1"}, w.sources(op))
 	assert.Zero(t, writesTo(op, "applicationdefinitions"))
 }

@@ -77,8 +77,8 @@ func TestCheckStartup(t *testing.T) {
 	for value, valid := range map[string]bool{"": true, "1h30.5m": true, "10": false, "-1m": false, "5us": false, "1d": false, "9999999999h": false} {
 		assert.Equal(t, valid, check("", map[string]string{installTimeoutAnnotation: value}) == nil, value)
 	}
-	for value, valid := range map[string]bool{" TRUE ": true, "false": true, "yes": false} {
-		assert.Equal(t, valid, check("", map[string]string{disableWaitAnnotation: value}) == nil, value)
+	for value, valid := range map[string]bool{"TRUE": true, "false": true, "yes": false} {
+		assert.Equal(t, valid, check("", map[string]string{disableWaitAnnotation: " " + value + " "}) == nil, value)
 	}
 	assert.NoError(t, check("{", map[string]string{v1alpha1.AllowRestartAnnotation: "true"}))
 }
