@@ -59,7 +59,7 @@ func (r *functionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (c
 	case err != nil:
 		return ctrl.Result{}, err
 	case steps.Blocked != nil:
-		outcome, obstacle = *steps.Blocked, plan.Stuck
+		outcome, obstacle = *steps.Blocked, plan.ObstacleOf(*steps.Blocked)
 		if outcome.Reason == v1alpha1.ReasonSecretConflict {
 			result.RequeueAfter = blindRetry
 		}

@@ -1,6 +1,7 @@
 package controller_test
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -119,6 +120,15 @@ func TestValuesReachTheFileUnchanged(t *testing.T) {
 	w.edit(fn, `spec: {config: {big: `+strings.Repeat("é", 200_000)+`}}`)
 	assert.Contains(t, w.reason(fn, v1alpha1.ReasonConfigTooLarge), "a Secret holds 1024 KiB")
 	assert.Equal(t, before, w.deployment(fn))
+}
+
+func TestWhatTheAPIServerDoesToValues(t *testing.T) {
+	w, _ := start(t)
+	w.pkg()
+	fn := &v1alpha1.Function{ObjectMeta: w.meta("fn")}
+	require.NoError(t, json.Unmarshal([]byte(`{"package": "pkg", "config": {"big": 18446744073709551615, "none": null, "one": 1.0}}`), &fn.Spec))
+	w.create(fn)
+	w.config(fn, "\"big\": 18446744073709552000\n  \"one\": 1\n")
 }
 
 func TestLongNamesRun(t *testing.T) {

@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
@@ -90,10 +92,29 @@ func TestOnUpstreamsOwnCRDs(t *testing.T) {
 
 			w.setImage(pkg, "app:2")
 			w.runs(a, "app:2")
-			requireRestartWritesNothing(t, op)
+			op = requireRestartWritesNothing(t, op)
 			assert.Equal(t, "app:1", imageOf(w.deployment(b)))
 			w.prove(a)
-			w.runs(b, "app:2")
+			before := w.runs(b, "app:2")
+
+			op.Stop()
+			w.upgradeCRDs(b)
+			run(t)
+			w.reason(b, v1alpha1.ReasonProgressing)
+			assert.Equal(t, before, w.deployment(b))
 		})
 	}
+}
+
+// upgradeCRDs applies ours over the installed ones, and waits until fn can be scaled.
+func (w world) upgradeCRDs(fn *v1alpha1.Function) {
+	paths, err := filepath.Glob(testenv.Path(w.t, "deploy", "function", "crds", "*.yaml"))
+	require.NoError(w.t, err)
+	for _, path := range paths {
+		crd := client.ApplyConfigurationFromUnstructured(testenv.ReadObjects(w.t, path)[0])
+		require.NoError(w.t, env.Client.Apply(w.t.Context(), crd, client.FieldOwner("kubectl"), client.ForceOwnership))
+	}
+	testenv.Eventually(w.t, func(c *assert.CollectT) {
+		assert.NoError(c, env.Client.SubResource("scale").Get(w.t.Context(), fn, &autoscalingv1.Scale{}))
+	})
 }

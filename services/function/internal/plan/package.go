@@ -26,6 +26,15 @@ const (
 	ImageRefused
 )
 
+// ObstacleOf classifies what blocks a Function. A fault of the Package is no
+// obstacle: when it is mended, the first Function to notice must not jump the queue.
+func ObstacleOf(blocked status.Outcome) Obstacle {
+	if blocked.Reason == v1alpha1.ReasonPackageNotFound || blocked.Reason == v1alpha1.ReasonImageMissing {
+		return NoObstacle
+	}
+	return Stuck
+}
+
 // ObstacleAfterRefusal blames the image for a refused write if nothing else was to change.
 func ObstacleAfterRefusal(in Input) Obstacle {
 	held := HeldImage(in.Function, in.Deployment)

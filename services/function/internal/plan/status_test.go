@@ -108,6 +108,14 @@ func TestPackageStatus(t *testing.T) {
 	assert.Equal(t, rollout.ReasonHalted, plan.PackageOutcome(pkg, users, decide()).Reason)
 }
 
+func TestOnlyAFunctionsOwnFaultIsAnObstacle(t *testing.T) {
+	in := running(t, "")
+	for _, in.Package = range []*v1alpha1.Package{nil, packageOf("")} {
+		assert.Equal(t, plan.NoObstacle, plan.ObstacleOf(*plan.Function(in).Blocked))
+	}
+	assert.Equal(t, plan.Stuck, plan.ObstacleOf(*plan.Function(fresh(t, `pulsarSecretRef: {name: own}`)).Blocked))
+}
+
 func TestWhoIsBlamedForARefusal(t *testing.T) {
 	in := running(t, "")
 	in.Package = packageOf("app:2")
