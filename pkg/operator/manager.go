@@ -58,13 +58,14 @@ func (m *Manager) AddReadyzCheck(_ string, check healthz.Checker) error {
 	return nil
 }
 
-// Slim is the cache's default transform. It drops the managed fields and the last-applied annotation, so a
+// Slim is the cache's default transform. It drops the managed fields and empties the last-applied annotation, so a
 // cached object must be written with a patch, never an update. A transform set for one kind should call it too.
 func Slim(item any) (any, error) {
 	if obj, ok := item.(client.Object); ok {
 		obj.SetManagedFields(nil)
 		if annotations := obj.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
-			delete(annotations, corev1.LastAppliedConfigAnnotation)
+			// The key stays, or a patch that removes the last other annotation would remove them all.
+			annotations[corev1.LastAppliedConfigAnnotation] = ""
 			obj.SetAnnotations(annotations)
 		}
 	}

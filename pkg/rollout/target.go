@@ -102,10 +102,6 @@ func MarkOf(obj metav1.Object) Mark {
 func (m Mark) IsZero() bool { return m.MovedAt.IsZero() }
 
 // Apply makes the object's annotations say m. The zero Mark clears them.
-//
-// A merge patch computed from an object whose last annotation was cleared
-// removes the whole map, with any annotations that the cache left out. Where
-// that can happen, build the patch from [Mark.Annotations].
 func (m Mark) Apply(obj metav1.Object) {
 	annotations := obj.GetAnnotations()
 	for key, value := range m.Annotations() {
