@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/quintet-dev/quintet/pkg/rollout"
@@ -69,11 +70,22 @@ func (r *Resolved) atRest() status.Outcome {
 	}
 }
 
-// Status returns the AppEnv's status with the outcome recorded in it.
-func (r *Resolved) Status(outcome status.Outcome) v1alpha1.AppEnvStatus {
-	next := *r.Env.Status.DeepCopy()
-	next.ObservedGeneration, next.Variables = r.Env.Generation, nil
-	var missing []string
+// Obstacle says why the app's values cannot change until someone acts, or is nil.
+func (r *Resolved) Obstacle() *status.Outcome {
+	switch {
+	case suspend.Requested(r.Env):
+		return new(Suspended("this AppEnv"))
+	case r.Blocked != nil:
+		return r.Blocked
+	case r.Invalid():
+		return new(r.problems())
+	}
+	return nil
+}
+
+// Layers says where each variable comes from.
+func (r *Resolved) Layers() []v1alpha1.VariableStatus {
+	var layers []v1alpha1.VariableStatus
 	for _, v := range r.Variables {
 		entry := v1alpha1.VariableStatus{EnvName: v.EnvName, Layer: v1alpha1.LayerApp, Problem: v.Problem}
 		if v.Source != nil {
@@ -84,10 +96,21 @@ func (r *Resolved) Status(outcome status.Outcome) v1alpha1.AppEnvStatus {
 		if v.Overrides != nil {
 			entry.Overrides = v.Overrides.Key.Name
 		}
+		layers = append(layers, entry)
+	}
+	return layers
+}
+
+// Status returns the AppEnv's status with the outcome recorded in it.
+func (r *Resolved) Status(outcome status.Outcome) v1alpha1.AppEnvStatus {
+	next := v1alpha1.AppEnvStatus{
+		ObservedGeneration: r.Env.Generation, Conditions: slices.Clone(r.Env.Status.Conditions), Variables: r.Layers(),
+	}
+	var missing []string
+	for _, v := range r.Variables {
 		if v.Missing() && !v.Required {
 			missing = append(missing, v.EnvName)
 		}
-		next.Variables = append(next.Variables, entry)
 	}
 	if len(missing) > 0 {
 		outcome.Message += ". No source for " + rollout.Names(missing)

@@ -41,8 +41,7 @@ func (r *Resolved) RolloutTarget(source *Source) rollout.Target {
 	target.Mark, target.Health = r.Record.Mark, r.health()
 	target.Current = !slices.ContainsFunc(r.Changing(), func(s *Source) bool { return s.Key == source.Key })
 	// An app that cannot move must not be given a slot that it would never use.
-	target.Suspended = target.Suspended || r.Blocked != nil || r.Invalid() ||
-		slices.ContainsFunc(r.Targets, func(t Target) bool { return t.Suspended })
+	target.Suspended = r.Obstacle() != nil || slices.ContainsFunc(r.Targets, func(t Target) bool { return t.Suspended })
 
 	switch {
 	case !target.Current && len(r.Restarts()) == 0:

@@ -1,0 +1,214 @@
+// Package preview tells what the operator would do, by running its own observing and planning code.
+// It writes nothing, and no result holds a value.
+package preview
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
+	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
+	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
+)
+
+// AddToScheme registers the types that this package reads.
+func AddToScheme(scheme *runtime.Scheme) error {
+	return errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme), olares.AddToScheme(scheme), helmv2.AddToScheme(scheme))
+}
+
+// Options mirror the operator's flags. The zero value is their defaults.
+type Options struct {
+	TrustAppOwner bool
+}
+
+// Result is the reach of a change.
+type Result struct {
+	Sources []Source `json:"sources"`
+	// Apps are those whose values would differ, or be held back, in the order of a staged rollout.
+	Apps []App `json:"apps,omitempty"`
+}
+
+// Source is one proposed SystemEnv or UserEnv.
+type Source struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	// Staged means that its apps move by its rollout annotations, not all at once.
+	Staged bool `json:"staged,omitempty"`
+	// Fault says why no app would get its value.
+	Fault *status.Outcome `json:"fault,omitempty"`
+}
+
+// App is what happens to one AppEnv.
+type App struct {
+	Namespace string `json:"namespace"`
+	Name      string `json:"name"`
+	Wave      int    `json:"wave"`
+	// Changed names the variables that get another value.
+	Changed []string `json:"changed"`
+	// Restarts names the targets that restart, as Kind/name.
+	Restarts []string `json:"restarts,omitempty"`
+	// Deferred names the targets that restart later, since they are stopped, busy or suspended.
+	Deferred []string `json:"deferred,omitempty"`
+	// Held says why the app would keep its present values.
+	Held *status.Outcome `json:"held,omitempty"`
+}
+
+// Changes reports whether any app would get other values.
+func (r Result) Changes() bool {
+	return slices.ContainsFunc(r.Apps, func(app App) bool { return app.Held == nil })
+}
+
+// Plan returns what would follow if the proposed SystemEnvs and UserEnvs were stored together. Each replaces
+// its namesake whole. Comparing with what a workload has been given needs the right to read its Secret.
+func Plan(ctx context.Context, reader client.Reader, options Options, proposed ...client.Object) (Result, error) {
+	sources := &catalog{reader: reader}
+	var result Result
+	var given []*plan.Source
+	for _, obj := range proposed {
+		source, _ := observe.SourceOf(obj)
+		if source == nil {
+			return Result{}, fmt.Errorf("%T is neither a SystemEnv nor a UserEnv", obj)
+		}
+		if _, user := obj.(*v1alpha1.UserEnv); user != (obj.GetNamespace() != "") {
+			return Result{}, fmt.Errorf("%s: a UserEnv needs a namespace, and a SystemEnv has none", obj.GetName())
+		}
+		if err := sources.propose(ctx, source); err != nil {
+			return Result{}, err
+		}
+		given = append(given, source)
+	}
+	for _, source := range given {
+		entry := Source{
+			Kind: source.Kind(), Namespace: source.Key.Namespace, Name: source.Key.Name,
+			Staged: source.Policy.Staged(), Fault: source.Fault(sources.scopes[source.Key.Namespace]),
+		}
+		result.Sources = append(result.Sources, entry)
+	}
+
+	var envs v1alpha1.AppEnvList
+	if err := reader.List(ctx, &envs); err != nil {
+		return Result{}, fmt.Errorf("list AppEnvs: %w", err)
+	}
+	apps := map[string]App{}
+	var targets []rollout.Target
+	for i := range envs.Items {
+		if !sources.reaches(&envs.Items[i]) {
+			continue
+		}
+		app, err := resolve(ctx, sources, options, &envs.Items[i])
+		if err != nil {
+			return Result{}, err
+		}
+		if changing := app.Changing(); len(app.Changed()) > 0 {
+			target := rollout.NewTarget(app.Name(), app.Env)
+			if len(changing) > 0 {
+				target = app.RolloutTarget(changing[0])
+			}
+			targets, apps[target.Name] = append(targets, target), describe(app, target.Wave)
+		}
+	}
+	for _, target := range rollout.Order(targets) {
+		result.Apps = append(result.Apps, apps[target.Name])
+	}
+	return result, nil
+}
+
+func describe(app *plan.Resolved, wave int) App {
+	result := App{Namespace: app.Env.Namespace, Name: app.Env.Name, Wave: wave, Changed: app.Changed(), Held: app.Obstacle()}
+	if result.Held != nil {
+		return result
+	}
+	for _, target := range app.Restarts() {
+		if target.Busy != nil || target.Suspended {
+			result.Deferred = append(result.Deferred, target.Name)
+		} else {
+			result.Restarts = append(result.Restarts, target.Name)
+		}
+	}
+	return result
+}
+
+// Explanation says where each of an app's values comes from.
+type Explanation struct {
+	// OwnerTrusted is false where only SystemEnvs apply.
+	OwnerTrusted bool                      `json:"ownerTrusted"`
+	Variables    []v1alpha1.VariableStatus `json:"variables"`
+	// Pending names the variables whose delivered value is not yet the one that their layer gives.
+	Pending []string `json:"pending,omitempty"`
+}
+
+// Explain resolves an AppEnv afresh, so it also works where the CRD has no status.
+func Explain(ctx context.Context, reader client.Reader, options Options, env *v1alpha1.AppEnv) (Explanation, error) {
+	app, err := resolve(ctx, &catalog{reader: reader}, options, env)
+	if err != nil {
+		return Explanation{}, err
+	}
+	return Explanation{OwnerTrusted: app.OwnerTrusted, Variables: app.Layers(), Pending: app.Changed()}, nil
+}
+
+func resolve(ctx context.Context, sources *catalog, options Options, env *v1alpha1.AppEnv) (*plan.Resolved, error) {
+	snapshot, err := observe.Observer{
+		Reader: sources.reader, SystemEnvs: sources.lookup, UserEnvs: sources.lookup,
+		TrustOwner: options.TrustAppOwner, Olares: olares.Options{Served: true}, FluxServed: true,
+	}.Observe(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Resolve(snapshot.App), nil
+}
+
+// catalog lists each scope's sources once, and lays the proposed ones over them.
+type catalog struct {
+	reader client.Reader
+	scopes map[string][]plan.Source
+	// touched holds the proposed sources and those that they replace, whose envName may differ.
+	touched []plan.Source
+}
+
+func (c *catalog) lookup(ctx context.Context, namespace string, _ []string) ([]plan.Source, error) {
+	if sources, listed := c.scopes[namespace]; listed {
+		return sources, nil
+	}
+	sources, err := observe.ListSources(ctx, c.reader, namespace)
+	if err != nil {
+		return nil, err
+	}
+	if c.scopes == nil {
+		c.scopes = map[string][]plan.Source{}
+	}
+	c.scopes[namespace] = sources
+	return sources, nil
+}
+
+func (c *catalog) propose(ctx context.Context, source *plan.Source) error {
+	scope, err := c.lookup(ctx, source.Key.Namespace, nil)
+	if err != nil {
+		return err
+	}
+	source.Created = time.Now()
+	if i := slices.IndexFunc(scope, func(s plan.Source) bool { return s.Key == source.Key }); i >= 0 {
+		source.Created, c.touched = scope[i].Created, append(c.touched, scope[i])
+		scope = slices.Delete(scope, i, i+1)
+	}
+	c.scopes[source.Key.Namespace], c.touched = append(scope, *source), append(c.touched, *source)
+	return nil
+}
+
+func (c *catalog) reaches(env *v1alpha1.AppEnv) bool {
+	references := plan.References(env)
+	return slices.ContainsFunc(c.touched, func(s plan.Source) bool {
+		return slices.Contains(references, s.EnvName) && (s.Key.Namespace == "" || s.Key.Namespace == env.UserNamespace())
+	})
+}
