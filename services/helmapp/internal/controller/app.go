@@ -3,6 +3,7 @@ package controller
 import (
 	"context"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,6 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"k8s.io/apimachinery/pkg/api/equality"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
@@ -106,7 +106,7 @@ func (r *appReconciler) syncCopy(ctx context.Context, family *plan.Family) error
 	if next == nil {
 		return nil
 	}
-	if family.Origin != nil && (before == nil || !equality.Semantic.DeepEqual(before, next)) {
+	if family.Origin != nil && (before == nil || !reflect.DeepEqual(before, next)) {
 		// A snapshot of an old origin would stand until the next release.
 		if err := r.reread(ctx, family.Origin); err != nil {
 			return err

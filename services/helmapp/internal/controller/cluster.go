@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -64,7 +64,7 @@ func (c cluster) reread(ctx context.Context, obj client.Object) error {
 
 // change writes the difference, if there is one and the object is still as it was read. after receives the reply.
 func (c cluster) change(ctx context.Context, before, after client.Object) error {
-	if equality.Semantic.DeepEqual(before, after) {
+	if reflect.DeepEqual(before, after) {
 		return nil
 	}
 	return staleIfGone("update", after, c.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})))

@@ -3,6 +3,7 @@ package controller
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,8 +16,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
@@ -79,6 +86,43 @@ func TestTheRepositoryProtocol(t *testing.T) {
 	close(proceed)
 	replica.WaitReady(t)
 	assert.Equal(t, index.body, fetch(t, http.MethodGet, "http://"+address+"/index.yaml").body)
+}
+
+func TestAReplicaThatDoesNotLeadServesTheSame(t *testing.T) {
+	w := newWorld(t).start()
+	w.create(&coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: operator.DefaultNamespace, Name: "helmapp.quintet.dev"},
+		Spec:       coordinationv1.LeaseSpec{HolderIdentity: new("the other"), LeaseDurationSeconds: new(int32(3600))},
+	})
+	t.Cleanup(func() {
+		require.NoError(t, env.Client.DeleteAllOf(context.Background(), &coordinationv1.Lease{}, client.InNamespace(operator.DefaultNamespace)))
+	})
+	address := testenv.FreeAddress(t)
+	standby := &world{t, env.Launch(t, Definition(), env.Config, "--leader-elect", "--repo-bind-address="+address), "http://" + address}
+	standby.op.WaitReady(t)
+
+	v := w.release(w.version("web", "1.0.0"))
+	w.waitIndex("web-1.0.0.tgz")
+	standby.waitIndex("web-1.0.0.tgz")
+	assert.Equal(t, fetch(t, http.MethodGet, w.url+"/index.yaml").body, fetch(t, http.MethodGet, standby.url+"/index.yaml").body)
+	assert.Equal(t, charttest.Chart("web", "1.0.0"), standby.download("web-1.0.0.tgz").body)
+
+	w.op.Stop()
+	w.review(v, v1alpha1.ActionSuspend)
+	standby.waitIndex()
+	assert.Empty(t, standby.op.Writes())
+}
+
+func TestPackagesStayOutOfTheCache(t *testing.T) {
+	manager := ctrl.Options{Client: client.Options{Cache: &client.CacheOptions{}}}
+	require.NoError(t, configure(operator.Env{}, &manager))
+	v := &plan.Version{Spec: v1alpha1.HelmApplicationVersionSpec{Data: []byte("package")}}
+	v.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "the package again"}
+	for range 2 {
+		_, err := manager.Cache.DefaultTransform(v)
+		require.NoError(t, err)
+		assert.Equal(t, []any{0, 0, true}, []any{len(v.Spec.Data), len(v.Annotations), plan.Inline(v)})
+	}
 }
 
 func TestBadPackagesSayWhyAndAreNeverServed(t *testing.T) {

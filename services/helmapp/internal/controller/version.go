@@ -82,8 +82,10 @@ func (r *versionReconciler) apply(ctx context.Context, v *plan.Version, facts pl
 		r.fileNames.LockKey(plan.FileName(v))
 		defer r.fileNames.UnlockKey(plan.FileName(v)) //nolint:errcheck // always nil
 	}
-	if facts.Rivals, err = r.observeRivals(ctx, v); err != nil {
-		return next, err
+	if facts.PackageErr == nil {
+		if facts.Rivals, err = r.observeRivals(ctx, v); err != nil {
+			return next, err
+		}
 	}
 	if facts.App, err = observe.Origin(ctx, r.cache, v.AppID()); err != nil {
 		return next, err
