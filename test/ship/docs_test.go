@@ -28,7 +28,7 @@ type example struct {
 }
 
 var (
-	exampleStart = regexp.MustCompile("^( *)(?:```+ *ya?ml\\b|.*<<-? *['\"]?(EOF)\\b)")
+	exampleStart = regexp.MustCompile("^( *)(?:```+ *ya?ml\\b|.*<<-? *['\"]?([A-Z]+)\\b)")
 	anObject     = regexp.MustCompile(`(?m)^(apiVersion|kind):`)
 )
 
@@ -80,7 +80,9 @@ func checkExamples(t *testing.T) {
 	}
 	for _, name := range operators {
 		charts[name] = loadChart(t, name)
-		pages["charts/"+name+"/NOTES"] = charts[name].render(t).notes
+		notes := charts[name].render(t).notes
+		assert.NotRegexp(t, `(?m)^ +EO[FT]$`, notes, "pasted into a shell, an indented here-document never ends")
+		pages["charts/"+name+"/NOTES"] = notes
 	}
 
 	checked := 0

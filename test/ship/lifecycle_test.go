@@ -156,6 +156,9 @@ func requireGuardedMetrics(t *testing.T, name string) {
 // upstreamCRDs gives the folder, under UPSTREAM_DIR/<operator>, of the CRDs that a host platform would have installed.
 var upstreamCRDs = map[string]string{"cozystack-config": "crds/v0.41.11", "function": "crds/later"}
 
+// onUpstreamCRDs gives the values that an operator needs when our extra fields are lost.
+var onUpstreamCRDs = map[string]string{"function": "pulsar.serviceUrl=pulsar://127.0.0.1:6650", "helmapp": "policy.enabled=false"}
+
 func TestInstallingWhereTheCRDsExist(t *testing.T) {
 	useSandbox(t)
 	together(t, "each", func(t *testing.T, name string) {
@@ -169,7 +172,7 @@ func TestInstallingWhereTheCRDsExist(t *testing.T) {
 		_, err := tryHelm("install", name, chartPath(t, name))
 		require.ErrorContains(t, err, "exists and cannot be imported", "a plain install takes nothing over")
 
-		require.NoError(t, box.Operator(name).Install(t.Context(), "--set", "crds.enabled=false"))
+		require.NoError(t, box.Operator(name).Install(t.Context(), "--set", "crds.enabled=false,"+onUpstreamCRDs[name]))
 		stored := reconciles(t, name)
 		for crd, generation := range generations {
 			assert.Equal(t, generation, installed(t, crd).Generation)

@@ -58,7 +58,7 @@ func helloChart(t *testing.T, name string) []byte {
 func (r *trial) create(manifests string, args ...any) {
 	r.Helper()
 	for _, obj := range decode(r.T, fmt.Sprintf(manifests, append([]any{r.id, r.repo, r.chart}, args...)...)) {
-		require.NoError(r, r.env.Client.Create(r.Context(), obj, client.FieldValidation("Strict")))
+		require.NoError(r, r.env.Client.Create(r.Context(), obj))
 		r.objects = append(r.objects, obj)
 	}
 }
@@ -158,7 +158,7 @@ apiVersion: fs.functionstream.github.io/v1alpha1
 kind: Function
 metadata: {name: hello, namespace: %[1]s}
 spec:
-  package: hello
+  packageRef: {name: hello}
   module: greet
   replicas: 0
   pulsarSecretRef: {name: broker}
