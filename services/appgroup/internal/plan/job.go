@@ -17,8 +17,11 @@ import (
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 )
 
-// maxArgumentBytes is Linux's limit on one argument of a program.
-const maxArgumentBytes = 128 << 10
+const (
+	// maxArgumentBytes is Linux's limit on one argument of a program.
+	maxArgumentBytes = 128 << 10
+	nonRootUser      = 65532
+)
 
 // JobOptions are the operator's settings for executors.
 type JobOptions struct {
@@ -48,6 +51,7 @@ func (s Site) Job(step *Step, runID string, options JobOptions) *batchv1.Job {
 		container = *given.DeepCopy()
 	}
 	container.Args = append(container.Args, s.arguments(step)...)
+	container.SecurityContext = restricted(orZero(container.SecurityContext))
 
 	pod := corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, ServiceAccountName: options.ServiceAccount, Containers: []corev1.Container{container}}
 	// A step cannot declare volumes, so each mount gets scratch space.
@@ -69,6 +73,21 @@ func (s Site) Job(step *Step, runID string, options JobOptions) *batchv1.Job {
 	job.Annotations[v1alpha1.ApplicationAnnotation] = step.Release.App
 	job.Spec.Template.Labels = Labels(s.Group)
 	return job
+}
+
+// restricted fills in what a container leaves open, so that it may run under the restricted Pod Security profile
+// as the operator beside it does. A container that asks for root or for privileges is taken at its word.
+func restricted(given corev1.SecurityContext) *corev1.SecurityContext {
+	root := (given.RunAsUser != nil && *given.RunAsUser == 0) || (given.RunAsNonRoot != nil && !*given.RunAsNonRoot)
+	if root || orZero(given.Privileged) || len(orZero(given.Capabilities).Add) > 0 {
+		return &given
+	}
+	given.RunAsNonRoot = new(true)
+	given.RunAsUser = cmp.Or(given.RunAsUser, new(int64(nonRootUser)))
+	given.AllowPrivilegeEscalation = cmp.Or(given.AllowPrivilegeEscalation, new(false))
+	given.Capabilities = cmp.Or(given.Capabilities, &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}})
+	given.SeccompProfile = cmp.Or(given.SeccompProfile, &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault})
+	return &given
 }
 
 func (s Site) arguments(step *Step) []string {
@@ -106,16 +125,22 @@ func checkArguments(releases []*Release) error {
 
 // JudgeJob says how a step's Job is doing.
 func JudgeJob(job *batchv1.Job) Observation {
+	// Admission and quotas reject pods without any trace in the Job's status.
+	var podless string
+	counts, uncounted := job.Status, orZero(job.Status.UncountedTerminatedPods)
+	if counts.StartTime != nil && counts.Active+counts.Succeeded+counts.Failed == 0 && len(uncounted.Succeeded)+len(uncounted.Failed) == 0 {
+		podless = fmt.Sprintf("no pod could be created, and the Events of Job %s/%s say why", job.Namespace, job.Name)
+	}
 	for _, condition := range job.Status.Conditions {
 		switch {
 		case condition.Status != corev1.ConditionTrue:
 		case condition.Type == batchv1.JobComplete:
 			return Observation{Phase: Succeeded, Launched: true}
 		case condition.Type == batchv1.JobFailed:
-			return Observation{Phase: Failed, Launched: true, Problem: cmp.Or(condition.Message, condition.Reason)}
+			return Observation{Phase: Failed, Launched: true, Problem: cmp.Or(podless, condition.Message, condition.Reason)}
 		}
 	}
-	return Observation{Phase: Running, Launched: true}
+	return Observation{Phase: Running, Launched: true, Problem: podless}
 }
 
 // LastWords returns what a Job's container said as it failed, or "".

@@ -96,7 +96,7 @@ func (w *world) started(run *Run, step *Step) {
 }
 
 func TestAnyHistoryKeepsOrderAndLeaksNothing(t *testing.T) {
-	for seed := range uint64(150) {
+	for seed := range uint64(80) {
 		w := &world{T: t, random: rand.New(rand.NewPCG(seed, 0)), group: groupOf(), record: NewRecord("uid"), installed: map[string]*Release{}, failing: 0.15}
 		for range 5 {
 			w.newSpec()

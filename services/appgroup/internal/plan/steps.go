@@ -205,7 +205,7 @@ func (s *Steps) Observe(step *Step, seen Observation, now time.Time, grace time.
 		}
 	}
 	// Flux hides its error while it tries again, so the last one is kept.
-	if seen.Problem != "" || seen.Phase == Succeeded || step.Action == Delete {
+	if seen.Problem != "" || seen.Phase == Succeeded || step.Action == Delete || !step.Deploys() {
 		state.Problem = shorten(seen.Problem)
 	}
 	state.Phase = seen.Phase
