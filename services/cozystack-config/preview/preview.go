@@ -100,6 +100,13 @@ func Lint(definition v1alpha1.Definition) (faults, warnings []string) {
 	return faults, warnings
 }
 
+// ChartPending reports whether a stored definition's status is about another chart than it names now.
+// An annotation sets the chart's version, so the generation does not tell.
+func ChartPending(definition v1alpha1.Definition) bool {
+	d, reported := plan.Decode(definition), definition.GetStatus().Chart
+	return d.Err == nil && reported != "" && reported != d.Chart.String()
+}
+
 // Plan returns what would follow if the proposed definitions were stored. Each replaces its namesake whole, so
 // to keep annotations that a file does not mention, pass what a dry run of the apply returns.
 func Plan(ctx context.Context, reader client.Reader, target RestartTarget, proposed ...v1alpha1.Definition) (Result, error) {
