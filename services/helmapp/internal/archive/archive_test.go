@@ -17,7 +17,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
-	. "github.com/quintet-dev/quintet/services/helmapp/internal/charttest" //nolint:revive,staticcheck // every table row calls it
+	. "github.com/quintet-dev/quintet/services/helmapp/internal/charttest" //nolint:revive // every table row calls it
 )
 
 const header = "apiVersion: v2\nname: web\nversion: 1.0.0\n"

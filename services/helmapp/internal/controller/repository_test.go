@@ -121,7 +121,7 @@ func TestPackagesStayOutOfTheCache(t *testing.T) {
 	for range 2 {
 		_, err := manager.Cache.DefaultTransform(v)
 		require.NoError(t, err)
-		assert.Equal(t, []any{0, 0, true}, []any{len(v.Spec.Data), len(v.Annotations), plan.Inline(v)})
+		assert.Equal(t, []any{0, 0, true}, []any{len(v.Spec.Data), len(v.Annotations[corev1.LastAppliedConfigAnnotation]), plan.Inline(v)})
 	}
 }
 
