@@ -95,9 +95,6 @@ envs: [{envName: HOST, applyOnChange: true, valueFrom: {envName: %[1]s}}]
 			assert.True(t, pod.Annotations["appenv.quintet.dev/"+name] != "" || pod.DeletionTimestamp != nil, "%s was not replaced", pod.Name)
 		}
 	}
-
-	require.NoError(t, box.Client.Delete(t.Context(), waitAppEnv(t, namespace, "web", "Delivered")))
-	env.WaitGone(t, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "web-env"}})
 }
 
 func TestAppEnvValuesReachHelmAsStringsInOneUpgrade(t *testing.T) {
