@@ -30,6 +30,7 @@ type example struct {
 var (
 	exampleStart = regexp.MustCompile("^( *)(?:```+ *ya?ml\\b|.*<<-? *['\"]?([A-Z]+)\\b)")
 	anObject     = regexp.MustCompile(`(?m)^(apiVersion|kind):`)
+	substitution = regexp.MustCompile(`\$\(.*\)`)
 )
 
 func examplesIn(page string) (found []example) {
@@ -42,6 +43,10 @@ func examplesIn(page string) (found []example) {
 		next, end := example{line: i + 1}, cmp.Or(start[2], "```")
 		for i++; i < len(lines) && !strings.HasPrefix(strings.TrimSpace(lines[i]), end); i++ {
 			next.text += strings.TrimPrefix(lines[i], start[1]) + "\n"
+		}
+		if start[2] != "" {
+			// This word does for a name and for base64 alike.
+			next.text = substitution.ReplaceAllString(next.text, "word")
 		}
 		if start[2] == "" || anObject.MatchString(next.text) {
 			found = append(found, next)
@@ -59,14 +64,14 @@ a: 1
    b: 2
    ~~~
 ~~~sh
-kubectl apply -f - <<'EOF'
-kind: C
+kubectl apply -f - <<EOF
+kind: $(echo C)
 EOF
 cat >notes <<EOF
 not an object
 EOF
 ~~~`, "~", "`")
-	assert.Equal(t, []example{{1, "a: 1\n"}, {5, "b: 2\n"}, {9, "kind: C\n"}}, examplesIn(page))
+	assert.Equal(t, []example{{1, "a: 1\n"}, {5, "b: 2\n"}, {9, "kind: word\n"}}, examplesIn(page))
 }
 
 // checkExamples has the API server check every example. One with no kind must be values for a chart.

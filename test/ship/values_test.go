@@ -198,6 +198,23 @@ func TestRolesHaveNoWildcardAndCannotEscalate(t *testing.T) {
 	})
 }
 
+func TestTenantsGainOnlyWhatTheyCouldAlreadyRead(t *testing.T) {
+	eachChart(t, func(t *testing.T, c chart) {
+		var gained []string
+		for _, obj := range c.render(t, allOptions(t)).ofKind("ClusterRole") {
+			for label := range obj.GetLabels() {
+				if role, ok := strings.CutPrefix(label, "rbac.authorization.k8s.io/aggregate-to-"); ok {
+					for _, rule := range typed[rbacv1.ClusterRole](t, obj).Rules {
+						gained = append(gained, fmt.Sprint(role, rule.Verbs, rule.Resources))
+					}
+				}
+			}
+		}
+		want := map[string][]string{"function": {"view[get list watch] [packages]", "edit[get list watch] [functions]"}}
+		assert.ElementsMatch(t, want[c.Name()], gained)
+	})
+}
+
 func TestTheDefaultPod(t *testing.T) {
 	eachChart(t, func(t *testing.T, c chart) {
 		out := c.render(t)
