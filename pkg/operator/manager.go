@@ -22,7 +22,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/healthz"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
-	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 
 	"github.com/quintet-dev/quintet/pkg/status"
 )
@@ -115,13 +114,14 @@ func newManager(ctx context.Context, def Definition, restConfig *rest.Config, op
 			MaxConcurrentReconciles: opts.Concurrent,
 			SkipNameValidation:      new(true), // the names come again with each new manager
 		},
+		PprofBindAddress:              opts.PprofAddress,
 		LeaderElection:                opts.LeaderElect,
 		LeaderElectionID:              def.Name + ".quintet.dev",
 		LeaderElectionNamespace:       env.Namespace,
 		LeaderElectionReleaseOnCancel: true,
 	}
 	if opts.Metrics.SecureServing {
-		options.Metrics.FilterProvider = filters.WithAuthenticationAndAuthorization
+		options.Metrics.FilterProvider = guardMetrics
 	}
 	if !opts.EnableHTTP2 {
 		options.Metrics.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
