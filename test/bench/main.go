@@ -1,0 +1,151 @@
+// Bench measures operator binaries from the outside, each against a fresh API server.
+// docs/performance.md describes the scenarios and holds the current figures.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/go-logr/logr"
+	ctrl "sigs.k8s.io/controller-runtime"
+
+	"github.com/quintet-dev/quintet/pkg/testenv"
+)
+
+const (
+	chainScenario   = "chain"
+	secretsScenario = "secrets"
+)
+
+var workloads = []workload{functions, definitions, appEnvs, appStore, groups}
+
+type options struct {
+	scenarios []string
+	sizes     []int
+	// commands holds, by operator, a command line to run in place of ours.
+	commands             map[string][]string
+	bin, crds, flux      string
+	profiles             string
+	rest, timeout        time.Duration
+	secrets              int
+	dependsOn, keepFiles bool
+	root                 string
+}
+
+func main() {
+	log.SetFlags(log.Ltime)
+	ctrl.SetLogger(logr.Discard())
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx)
+	stop()
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context) error {
+	opts, err := parseFlags()
+	if err != nil {
+		return err
+	}
+	fmt.Println(describeMachine())
+	var results []result
+	var failures []error
+	try := func(title string, scenario func(context.Context, *cluster) ([]result, error)) {
+		if ctx.Err() != nil {
+			return
+		}
+		log.Printf("%s (load average %s)", title, loadAverage())
+		measured, err := opts.inFreshCluster(ctx, scenario)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", title, err))
+			log.Print(err)
+		}
+		for _, r := range measured {
+			fmt.Println(r.details())
+		}
+		results = append(results, measured...)
+	}
+	for _, size := range opts.sizes {
+		for _, w := range workloads {
+			if slices.Contains(opts.scenarios, w.operator) {
+				try(fmt.Sprintf("%s, %d objects", w.operator, size), func(ctx context.Context, c *cluster) ([]result, error) { return w.measure(ctx, c, size) })
+			}
+		}
+	}
+	if slices.Contains(opts.scenarios, chainScenario) {
+		if opts.flux == "" {
+			log.Print("skipping the chain: FLUX_BIN does not name a folder with helm-controller and source-controller")
+		} else {
+			try("a chain of releases", measureChain)
+		}
+	}
+	if slices.Contains(opts.scenarios, secretsScenario) {
+		try("unrelated Secrets", measureSecrets)
+	}
+	if missed := printTargets(os.Stdout, judge(results)); missed > 0 {
+		failures = append(failures, fmt.Errorf("targets missed: %d", missed))
+	}
+	return errors.Join(append(failures, ctx.Err())...)
+}
+
+func parseFlags() (*options, error) {
+	root, err := testenv.Root()
+	if err != nil {
+		return nil, err
+	}
+	var operators []string
+	for _, w := range workloads {
+		operators = append(operators, w.operator)
+	}
+	all := slices.Concat(operators, []string{chainScenario, secretsScenario})
+
+	opts := &options{root: root, commands: map[string][]string{}, flux: os.Getenv("FLUX_BIN")}
+	scenarios := flag.String("scenarios", strings.Join(all, ","), "Scenarios to run, separated by commas.")
+	sizes := flag.String("sizes", "1000,10000", "Numbers of objects, separated by commas; each a multiple of 10.")
+	flag.StringVar(&opts.bin, "bin", filepath.Join(root, "bin"), "Folder with the operators.")
+	flag.Func("operator", "`name=program args` to run in place of an operator. "+addressPlaceholder+" stands for a free loopback address. May be repeated.", func(value string) error {
+		name, command, _ := strings.Cut(value, "=")
+		if opts.commands[name] = strings.Fields(command); len(opts.commands[name]) == 0 || !slices.Contains(operators, name) {
+			return fmt.Errorf("write name=program, where the name is one of %v", operators)
+		}
+		return nil
+	})
+	flag.StringVar(&opts.crds, "crds", "", "Folder with CRDs to install in place of ours of the same names.")
+	flag.StringVar(&opts.profiles, "profiles", "", "Folder to save CPU and heap profiles of our operators in. Profiling costs time and memory.")
+	flag.DurationVar(&opts.rest, "rest", 10*time.Second, "How long an operator is observed at rest.")
+	flag.DurationVar(&opts.timeout, "timeout", 20*time.Minute, "Limit for one scenario at one size.")
+	flag.IntVar(&opts.secrets, "secrets", 5000, "Number of unrelated Secrets.")
+	flag.BoolVar(&opts.dependsOn, "depends-on", false, "Install the chain with Flux's dependsOn too, which takes minutes.")
+	flag.BoolVar(&opts.keepFiles, "keep", false, "Keep the logs and the audit log, as after a failure.")
+	flag.Parse()
+
+	opts.scenarios = strings.Split(*scenarios, ",")
+	for _, name := range slices.Concat(opts.scenarios, flag.Args()) {
+		if !slices.Contains(all, name) || flag.NArg() > 0 {
+			return nil, fmt.Errorf("name scenarios with -scenarios, from %v", all)
+		}
+	}
+	for text := range strings.SplitSeq(*sizes, ",") {
+		size, err := strconv.Atoi(text)
+		if err != nil || size < 10 || size%10 != 0 {
+			return nil, fmt.Errorf("-sizes: %q is not a positive multiple of 10", text)
+		}
+		opts.sizes = append(opts.sizes, size)
+	}
+	if opts.rest < time.Second {
+		return nil, errors.New("-rest must be at least 1s")
+	}
+	return opts, nil
+}

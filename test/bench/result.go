@@ -1,0 +1,82 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// result is what was measured of one operator in one scenario.
+type result struct {
+	scenario, operator string
+	size               int
+
+	time, floor time.Duration
+	// dependsOn is the time that Flux needs for the chain by itself.
+	dependsOn time.Duration
+	// cpu is the operator's. The others are the API server's, while the operator works and during the floor.
+	cpu, serverCPU, floorServerCPU time.Duration
+	requests                       []request
+	smallChanges                   []time.Duration
+
+	// memory covers the whole life of the process.
+	memory         usage
+	withoutSecrets float64
+
+	restShare  float64
+	restWrites int
+	index      *indexTimes
+}
+
+func (r result) ratio() float64 { return float64(r.time) / float64(r.floor) }
+
+func (r result) writesPerObject() float64 { return float64(countWrites(r.requests)) / float64(r.size) }
+
+func (r result) details() string {
+	var out strings.Builder
+	line := func(label, format string, args ...any) {
+		fmt.Fprintf(&out, "  %-14s %s\n", label, fmt.Sprintf(format, args...))
+	}
+	if r.scenario == secretsScenario {
+		return fmt.Sprintf("  %-18s peak memory %.1f MiB without the Secrets, %.1f MiB with them", r.operator, r.withoutSecrets, r.memory.peak)
+	}
+	fmt.Fprintf(&out, "%s, %d objects\n", r.scenario, r.size)
+	line("time", "%.2f s; floor %.2f s; ratio %.2f", r.time.Seconds(), r.floor.Seconds(), r.ratio())
+	if r.dependsOn > 0 {
+		line("dependsOn", "%.2f s; ratio %.2f", r.dependsOn.Seconds(), float64(r.dependsOn)/float64(r.floor))
+	}
+	line("writes", "%.3f an object", r.writesPerObject())
+	line("requests", "%s", tally(r.requests))
+	line("CPU", "%.2f s", r.cpu.Seconds())
+	if r.serverCPU > 0 {
+		line("server's CPU", "%.2f s; floor %.2f s", r.serverCPU.Seconds(), r.floorServerCPU.Seconds())
+	}
+	line("peak memory", "%.1f MiB, of which the binary is about %.1f", r.memory.peak, r.memory.binary)
+	line("at rest", "%d writes, %.1f%% of a core", r.restWrites, 100*r.restShare)
+	if len(r.smallChanges) > 0 {
+		line("small changes", "%.2f s", mapSlice(r.smallChanges, time.Duration.Seconds))
+	}
+	if i := r.index; i != nil {
+		line("index", "%d KiB in %d ms, or %d ms after a release, which shows in %d ms",
+			i.bytes>>10, i.unchanged.Milliseconds(), i.changed.Milliseconds(), i.shown.Milliseconds())
+	}
+	return out.String()
+}
+
+func tally(requests []request) string {
+	counts := map[string]int{}
+	for _, r := range requests {
+		counts[r.String()]++
+	}
+	return strings.Join(mapSlice(slices.Sorted(maps.Keys(counts)), func(kind string) string { return fmt.Sprint(counts[kind], " ", kind) }), ", ")
+}
+
+func mapSlice[In, Out any](in []In, convert func(In) Out) []Out {
+	out := make([]Out, len(in))
+	for i := range in {
+		out[i] = convert(in[i])
+	}
+	return out
+}

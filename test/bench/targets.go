@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"text/tabwriter"
+)
+
+// The sizes that have targets.
+const (
+	baseSize    = 1000
+	largeSize   = 10000
+	manySecrets = 5000
+)
+
+// limits are for the base size. Zero means that there is none.
+var limits = map[string]struct{ ratio, writes, memory float64 }{
+	"function":         {3.5, 2, 64},
+	"cozystack-config": {1.3, 1, 64},
+	"appenv":           {2.3, 4, 64},
+	"helmapp":          {1.8, 2.8, 96},
+	"appgroup":         {0, 0, 96},
+	chainScenario:      {1.2, 0, 96},
+}
+
+// verdict compares one figure with the most that it may be.
+type verdict struct {
+	subject, figure string
+	measured, limit float64
+}
+
+func (v verdict) missed() bool { return v.measured > v.limit }
+
+func judge(results []result) []verdict {
+	var verdicts []verdict
+	for _, r := range results {
+		subject := fmt.Sprintf("%s, %d", r.scenario, r.size)
+		add := func(figure string, measured, limit float64) {
+			verdicts = append(verdicts, verdict{subject, figure, measured, limit})
+		}
+		if r.scenario == secretsScenario {
+			if r.size >= manySecrets {
+				add("MiB added to "+r.operator, r.memory.peak-r.withoutSecrets, 10)
+			}
+			continue
+		}
+		if limit := limits[r.scenario]; r.size == baseSize || r.scenario == chainScenario {
+			if limit.ratio > 0 {
+				add("time / floor", r.ratio(), limit.ratio)
+			}
+			if limit.writes > 0 {
+				// The limits have one decimal, which leaves room for the status and the Events of the source.
+				add("writes an object", math.Round(10*r.writesPerObject())/10, limit.writes)
+			}
+			add("peak MiB", r.memory.peak, limit.memory)
+		}
+		if r.size == largeSize {
+			add("peak MiB", r.memory.peak, 256)
+			if base := slices.IndexFunc(results, func(b result) bool { return b.scenario == r.scenario && b.size == baseSize }); base >= 0 {
+				add("growth of time", float64(r.time)/float64(results[base].time), 11)
+				add("growth of memory", r.memory.peak/results[base].memory.peak, 11)
+			}
+			add("slowest small change, s", slices.Max(r.smallChanges).Seconds(), 2)
+			if r.index != nil {
+				add("slowest index, ms", 1000*max(r.index.unchanged, r.index.changed).Seconds(), 50)
+				add("release to index, s", r.index.shown.Seconds(), 1)
+			}
+		}
+		add("writes at rest", float64(r.restWrites), 0)
+		add("% of a core at rest", 100*r.restShare, 1)
+	}
+	return verdicts
+}
+
+func printTargets(out io.Writer, verdicts []verdict) (missed int) {
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	defer table.Flush()
+	fmt.Fprintln(table, "\nSCENARIO\tFIGURE\tMEASURED\tLIMIT\t")
+	for _, v := range verdicts {
+		note := ""
+		if v.missed() {
+			note = "MISSED"
+			missed++
+		}
+		fmt.Fprintf(table, "%s\t%s\t%.2f\t%g\t%s\n", v.subject, v.figure, v.measured, v.limit, note)
+	}
+	return missed
+}
