@@ -51,16 +51,24 @@ type Version struct {
 	Version string         `json:"version"`
 	Digest  string         `json:"digest,omitempty"`
 	State   v1alpha1.State `json:"state"`
+	// By and Comment are from the audit record of the state.
+	By      string `json:"by,omitempty"`
+	Comment string `json:"comment,omitempty"`
 	// Served reports whether the version is in the index.
 	Served  bool           `json:"served"`
 	Outcome status.Outcome `json:"outcome,omitzero"`
 }
 
-func describe(v *plan.Version, outcome status.Outcome) Version {
-	return Version{
+// Describe returns a stored version as its status has it.
+func Describe(v *v1alpha1.HelmApplicationVersion) Version {
+	version := Version{
 		Name: v.Name, App: v.AppID(), Chart: v.Spec.Name, Version: v.Spec.Version, Digest: v.Spec.Digest,
-		State: cmp.Or(v.Status.State, v1alpha1.StateDraft), Served: plan.Servable(v, true), Outcome: outcome,
+		State: cmp.Or(v.Status.State, v1alpha1.StateDraft), Served: plan.Servable(v, true), Outcome: status.Of(v.Status.Conditions),
 	}
+	if len(v.Status.Audit) > 0 {
+		version.By, version.Comment = v.Status.Audit[0].Operator, v.Status.Audit[0].Message
+	}
+	return version
 }
 
 // List returns every version, by chart name and then highest first. A chart
@@ -72,7 +80,7 @@ func List(ctx context.Context, reader client.Reader) ([]Version, error) {
 	})
 	var versions []Version
 	for i := range stored {
-		versions = append(versions, describe(&stored[i], status.Of(stored[i].Status.Conditions)))
+		versions = append(versions, Describe(&stored[i]))
 	}
 	return versions, err
 }
@@ -81,7 +89,7 @@ func List(ctx context.Context, reader client.Reader) ([]Version, error) {
 func ForVersion(ctx context.Context, reader client.Reader, v *v1alpha1.HelmApplicationVersion) (Version, error) {
 	inBucket := len(v.Spec.Data) == 0
 	if !plan.Live(v) || (inBucket && !plan.Checked(v, true)) {
-		return describe(v, status.Of(v.Status.Conditions)), nil
+		return Describe(v), nil
 	}
 	app, appErr := observe.Origin(ctx, reader, v.AppID())
 	rivals, rivalsErr := observe.Versions(ctx, reader)
@@ -94,7 +102,9 @@ func ForVersion(ctx context.Context, reader client.Reader, v *v1alpha1.HelmAppli
 	}
 	// The first pass may only fill in the name.
 	settled := plan.ForVersion(plan.ForVersion(v, facts).Next, facts)
-	return describe(settled.Next, settled.Outcome), nil
+	version := Describe(settled.Next)
+	version.Outcome = settled.Outcome
+	return version, nil
 }
 
 // App is what would become of an app.

@@ -1,0 +1,205 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/quintet-dev/quintet/cli/internal/cluster"
+	"github.com/quintet-dev/quintet/cli/internal/kinds"
+	"github.com/quintet-dev/quintet/cli/internal/manifest"
+	"github.com/quintet-dev/quintet/cli/internal/view"
+	"github.com/quintet-dev/quintet/pkg/status"
+	helmapp "github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/preview"
+	"github.com/quintet-dev/quintet/services/helmapp/publish"
+)
+
+func versionKind() *kinds.Kind {
+	return kinds.Of(helmapp.GroupVersion.WithKind("HelmApplicationVersion"))
+}
+
+func (s *session) store() *cobra.Command {
+	return parent("store", "Publish charts through the store's review", s.push(), s.list(),
+		s.review(helmapp.ActionSubmit, "Ask for a review of a draft or a rejected version"),
+		s.review(helmapp.ActionCancel, "Take a submitted version back"),
+		s.review(helmapp.ActionPass, "Approve a submitted version"),
+		s.review(helmapp.ActionReject, "Send a submitted version back"),
+		s.review(helmapp.ActionRelease, "Put a passed version in the repository"),
+		s.review(helmapp.ActionSuspend, "Take a version, or all of a chart, out of the repository"),
+		s.review(helmapp.ActionRecover, "Put a suspended version, or all of a chart, back"))
+}
+
+// inStore makes a RunE of a function that writes to the store. It shows the versions that were written, also after an error.
+func (s *session) inStore(cmd *cobra.Command, write func(context.Context, publish.Store, []string) ([]publish.Result, error)) *cobra.Command {
+	var timeout time.Duration
+	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "How long to wait for the operator's verdict; 0 does not wait")
+	cmd.RunE = s.connected(func(ctx context.Context, c *cluster.Cluster, args []string) error {
+		if err := c.Require(versionKind()); err != nil {
+			return err
+		}
+		store, err := publish.Open(ctx, c.Client, timeout)
+		if err != nil {
+			return err
+		}
+		results, err := write(ctx, store, args)
+		if len(results) == 0 {
+			return err
+		}
+		return errors.Join(err, s.show(results, func(screen view.Screen) {
+			var rows [][]any
+			for _, result := range results {
+				rows = append(rows, []any{result.Chart, result.Version.Version, stateCell(result.State), result.Action, view.Faint.In("sha256:" + shortDigest(result.Digest))})
+			}
+			screen.Table("", rows)
+		}))
+	})
+	return s.withOutput(cmd)
+}
+
+func (s *session) push() *cobra.Command {
+	var options publish.PushOptions
+	var packages []preview.Package
+	cmd := s.inStore(&cobra.Command{
+		Use: "push CHART.tgz...", Short: "Check packaged charts and add them as drafts",
+		Long: "Check packaged charts and add each as a draft, creating its app if needed. The same bytes can be pushed again.\n" +
+			"A chart above 512 KiB goes straight to the bucket, with the keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.",
+		Example: "  helm package ./web && quintet store push web-1.2.0.tgz",
+		Args:    takes(1, -1), ValidArgsFunction: cobra.FixedCompletions([]string{"tgz"}, cobra.ShellCompDirectiveFilterFileExt),
+	}, func(ctx context.Context, store publish.Store, _ []string) (results []publish.Result, err error) {
+		return store.Push(ctx, options, packages...)
+	})
+	write := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, files []string) error {
+		for _, file := range files {
+			pkg, err := s.readPackage(file)
+			if err != nil {
+				return fmt.Errorf("%s: %w", file, err)
+			}
+			packages = append(packages, pkg)
+		}
+		return write(cmd, files)
+	}
+	cmd.Flags().StringVar(&options.App, "app", "", "The app to add it to (default: the one that has this chart, or else the chart's name)")
+	cmd.Flags().StringVar(&options.Workspace, "workspace", "", "The workspace of an app that is created")
+	cmd.Flags().BoolVar(&options.Replace, "replace", false, "Replace the package of a draft or a rejected version")
+	bucketFlags := flag.NewFlagSet("", flag.ContinueOnError)
+	options.Bucket.Bind(bucketFlags)
+	cmd.Flags().AddGoFlagSet(bucketFlags)
+	cmd.Flags().Lookup("s3-endpoint").Usage = "URL of the operator's S3 server, as you reach it. Only a chart above 512 KiB needs it."
+	return cmd
+}
+
+func (s *session) readPackage(name string) (preview.Package, error) {
+	source := s.streams.In
+	if name != "-" {
+		if info, err := os.Stat(name); err != nil {
+			return preview.Package{}, errors.Unwrap(err)
+		} else if info.IsDir() {
+			return preview.Package{}, errors.New("it is a folder; push the archive that helm package makes of it")
+		}
+		file, err := os.Open(name)
+		if err != nil {
+			return preview.Package{}, errors.Unwrap(err)
+		}
+		defer file.Close()
+		source = file
+	}
+	raw, err := io.ReadAll(io.LimitReader(source, manifest.MaxBytes+1))
+	if err != nil {
+		return preview.Package{}, err
+	} else if len(raw) > manifest.MaxBytes {
+		return preview.Package{}, fmt.Errorf("it is past the limit of %d MiB", manifest.MaxBytes>>20)
+	}
+	return preview.Inspect(raw)
+}
+
+func (s *session) review(action helmapp.Action, short string) *cobra.Command {
+	review := publish.Review{Action: action}
+	cmd := &cobra.Command{Use: string(action) + " CHART VERSION", Short: short, Args: takes(2, 2), ValidArgsFunction: s.completeCharts}
+	if action == helmapp.ActionSuspend || action == helmapp.ActionRecover {
+		cmd.Use, cmd.Args = string(action)+" CHART [VERSION]", takes(1, 2)
+	}
+	cmd.Flags().StringVarP(&review.Message, "message", "m", "", "A comment for the audit record")
+	cmd.Flags().StringVar(&review.App, "app", "", "The app, if several have this chart")
+	cmd.Flags().StringVar(&review.Digest, "digest", "", "Act only if the package has this SHA-256, or one that begins so")
+	return s.inStore(cmd, func(ctx context.Context, store publish.Store, args []string) ([]publish.Result, error) {
+		review.Chart, review.Version = args[0], strings.Join(args[1:], "")
+		return store.Review(ctx, review)
+	})
+}
+
+func (s *session) list() *cobra.Command {
+	var state string
+	cmd := &cobra.Command{
+		Use: "list [CHART]", Short: "List versions and how far each has come",
+		Example: "  quintet store list --state submitted",
+		Args:    takes(0, 1), ValidArgsFunction: s.completeCharts,
+		RunE: s.connected(func(ctx context.Context, c *cluster.Cluster, args []string) error {
+			if state != "" && !slices.Contains(states, state) {
+				return fmt.Errorf("--state is %q; use %s", state, strings.Join(states, ", "))
+			}
+			if err := c.Require(versionKind()); err != nil {
+				return err
+			}
+			versions, err := preview.List(ctx, c.Client)
+			if err != nil {
+				return err
+			}
+			versions = slices.DeleteFunc(append([]preview.Version{}, versions...), func(v preview.Version) bool {
+				return (len(args) > 0 && v.Chart != args[0]) || (state != "" && string(v.State) != state)
+			})
+			return s.show(versions, func(screen view.Screen) { printVersions(screen, versions) })
+		}),
+	}
+	cmd.Flags().StringVar(&state, "state", "", "List only the versions in one state: "+strings.Join(states, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("state", cobra.FixedCompletions(states, cobra.ShellCompDirectiveNoFileComp))
+	return s.withOutput(cmd)
+}
+
+var states = []string{"draft", "submitted", "passed", "rejected", "active", "suspended"}
+
+func stateCell(state helmapp.State) view.Cell {
+	return map[helmapp.State]view.Colour{
+		helmapp.StateActive: view.Green, helmapp.StateSubmitted: view.Yellow, helmapp.StateRejected: view.Red, helmapp.StateSuspended: view.Red,
+	}[state].In(string(state))
+}
+
+func shortDigest(digest string) string { return digest[:min(len(digest), 12)] }
+
+func printVersions(screen view.Screen, versions []preview.Version) {
+	rows := [][]any{nil}
+	for _, heading := range []string{"CHART", "VERSION", "STATE", "BY", "APP", "DIGEST", "NOTE"} {
+		rows[0] = append(rows[0], view.Bold.In(heading))
+	}
+	for _, v := range versions {
+		note := view.Plain.In(v.Comment)
+		if v.Outcome.State != "" && v.Outcome.State != status.StateReady {
+			note = view.Red.In(v.Outcome.Message)
+		}
+		rows = append(rows, []any{v.Chart, v.Version, stateCell(v.State), v.By, v.App, shortDigest(v.Digest), note})
+	}
+	screen.Table("", rows)
+}
+
+func (s *session) completeCharts(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return s.fromCluster(cmd, func(ctx context.Context, c *cluster.Cluster) (words []string) {
+		versions, _ := preview.List(ctx, c.Client)
+		for _, v := range versions {
+			if len(args) == 0 {
+				words = append(words, v.Chart)
+			} else if len(args) == 1 && v.Chart == args[0] {
+				words = append(words, v.Version)
+			}
+		}
+		return slices.Compact(words)
+	})
+}

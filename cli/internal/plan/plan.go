@@ -1,0 +1,168 @@
+// Package plan hands each object, as it would be stored, to its operator's preview. It only reads.
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/cli/internal/cluster"
+	"github.com/quintet-dev/quintet/cli/internal/kinds"
+	"github.com/quintet-dev/quintet/cli/internal/lint"
+	"github.com/quintet-dev/quintet/cli/internal/manifest"
+	envpreview "github.com/quintet-dev/quintet/services/appenv/preview"
+	grouppreview "github.com/quintet-dev/quintet/services/appgroup/preview"
+	cozypreview "github.com/quintet-dev/quintet/services/cozystack-config/preview"
+	functionpreview "github.com/quintet-dev/quintet/services/function/preview"
+	storepreview "github.com/quintet-dev/quintet/services/helmapp/preview"
+)
+
+// Action is what an apply does to the object itself.
+type Action string
+
+// The actions.
+const (
+	Created   Action = "created"
+	Changed   Action = "changed"
+	Unchanged Action = "unchanged"
+)
+
+// Object is one object of the input, with its preview if its kind has one for each object.
+type Object struct {
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+	Action    Action `json:"action"`
+
+	Group    *grouppreview.Result            `json:"group,omitempty"`
+	Package  *functionpreview.PackageChange  `json:"package,omitempty"`
+	Function *functionpreview.FunctionChange `json:"function,omitempty"`
+	App      *storepreview.App               `json:"app,omitempty"`
+	Version  *storepreview.Version           `json:"version,omitempty"`
+
+	kind  *kinds.Kind
+	typed client.Object
+}
+
+func (o *Object) title() string { return o.kind.Title(o.Namespace, o.Name) }
+
+// Result is the reach of an input.
+type Result struct {
+	// Changes reports whether an object, or anything that depends on one, would change.
+	Changes bool      `json:"changes"`
+	Objects []*Object `json:"objects"`
+	// Env and Definitions are the joint effect of all objects of those kinds.
+	Env         *envpreview.Result  `json:"env,omitempty"`
+	Definitions *cozypreview.Result `json:"definitions,omitempty"`
+	// Skipped counts the objects of unrelated kinds.
+	Skipped  int      `json:"skipped"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Planner previews inputs against one cluster.
+type Planner struct {
+	*cluster.Cluster
+	// OperatorNamespace may be empty, and then the operators are looked for.
+	OperatorNamespace string
+}
+
+// Plan previews an input in which lint has found no error.
+func (p Planner) Plan(ctx context.Context, in *manifest.Input) (*Result, error) {
+	result := &Result{Objects: []*Object{}, Skipped: in.Skipped}
+	byOperator, files := map[string][]*Object{}, map[string]string{}
+	for _, given := range in.Objects {
+		obj, err := p.propose(ctx, given)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", given.Title(), err)
+		}
+		if first, repeated := files[obj.title()]; repeated {
+			return nil, fmt.Errorf("%s is in the input twice, in %s and in %s", obj.title(), first, given.File)
+		}
+		files[obj.title()], byOperator[obj.kind.Operator] = given.File, append(byOperator[obj.kind.Operator], obj)
+		result.Objects = append(result.Objects, obj)
+	}
+	for _, operator := range previews {
+		if objects := byOperator[operator.name]; len(objects) > 0 {
+			if err := operator.preview(p, ctx, objects, result); err != nil {
+				return nil, err
+			}
+		}
+	}
+	result.Changes = slices.ContainsFunc(result.Objects, (*Object).changes) ||
+		(result.Env != nil && result.Env.Changes()) || (result.Definitions != nil && result.Definitions.Changes())
+	return result, nil
+}
+
+// AddWarnings adds those of lint's findings that no preview has made too.
+func (r *Result) AddWarnings(findings []manifest.Finding) {
+	known := map[string]bool{}
+	for _, obj := range r.Objects {
+		if obj.Function != nil {
+			for _, warning := range obj.Function.Warnings {
+				known[warning.Message] = true
+			}
+		}
+	}
+	for _, finding := range findings {
+		if !known[finding.Message] {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s:%d: %s", finding.File, finding.Line, finding.Message))
+		}
+	}
+}
+
+func (o *Object) changes() bool {
+	writes := func(change functionpreview.FunctionChange) bool {
+		return change.Action != functionpreview.None && change.Action != functionpreview.Blocked
+	}
+	return o.Action != Unchanged || (o.Group != nil && o.Group.Changes) || (o.Function != nil && writes(*o.Function)) ||
+		(o.Package != nil && slices.ContainsFunc(o.Package.Functions, writes))
+}
+
+// propose returns the object as it would be stored.
+func (p Planner) propose(ctx context.Context, given manifest.Object) (*Object, error) {
+	kind, file := given.Kind, given.DeepCopy()
+	if err := p.Require(kind); err != nil {
+		return nil, err
+	}
+	stored := p.Blank(kind, file.GetName())
+	if namespace := file.GetNamespace(); kind.Namespaced && namespace != "" {
+		if p.NamespaceGiven && namespace != p.Namespace {
+			return nil, fmt.Errorf("its namespace is not %s, which -n gives", p.Namespace)
+		}
+		stored.SetNamespace(namespace)
+	}
+	file.SetNamespace(stored.GetNamespace())
+
+	obj := &Object{Kind: kind.Kind, Namespace: file.GetNamespace(), Name: file.GetName(), Action: Changed, kind: kind}
+	err := p.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored)
+	if apierrors.IsNotFound(err) {
+		obj.Action = Created
+	} else if err != nil {
+		return nil, err
+	}
+	next := applied(stored, file)
+	// Both get the defaults, as an installed CRD other than ours may not have them.
+	for _, side := range []*unstructured.Unstructured{stored, next} {
+		kind.Schema().Default(side.Object)
+	}
+	if obj.Action == Changed && same(stored, next) {
+		obj.Action = Unchanged
+	}
+	obj.typed, err = lint.Typed(kind, next.Object)
+	return obj, err
+}
+
+func same(a, b *unstructured.Unstructured) bool {
+	body := func(obj *unstructured.Unstructured) map[string]any {
+		fields := obj.DeepCopy().Object
+		delete(fields, "metadata")
+		return fields
+	}
+	equal := equality.Semantic.DeepEqual
+	return equal(body(a), body(b)) && equal(a.GetLabels(), b.GetLabels()) && equal(a.GetAnnotations(), b.GetAnnotations())
+}

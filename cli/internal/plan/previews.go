@@ -1,0 +1,142 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/cli/internal/cluster"
+	envpreview "github.com/quintet-dev/quintet/services/appenv/preview"
+	appgroup "github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+	grouppreview "github.com/quintet-dev/quintet/services/appgroup/preview"
+	cozystack "github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
+	cozypreview "github.com/quintet-dev/quintet/services/cozystack-config/preview"
+	function "github.com/quintet-dev/quintet/services/function/api/v1alpha1"
+	functionpreview "github.com/quintet-dev/quintet/services/function/preview"
+	helmapp "github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	storepreview "github.com/quintet-dev/quintet/services/helmapp/preview"
+)
+
+// previews each take all the objects of one operator.
+var previews = []struct {
+	name    string
+	preview func(Planner, context.Context, []*Object, *Result) error
+}{
+	{"appenv", Planner.previewEnv},
+	{"appgroup", Planner.previewGroups},
+	{"cozystack-config", Planner.previewDefinitions},
+	{"function", Planner.previewFunctions},
+	{"helmapp", Planner.previewStore},
+}
+
+func (p Planner) installation(ctx context.Context, name string, result *Result) (cluster.Operator, error) {
+	operator, err := p.Operator(ctx, name, p.OperatorNamespace)
+	if operator.Doubt != "" {
+		result.Warnings = append(result.Warnings, operator.Doubt)
+	}
+	return operator, err
+}
+
+// typedAs returns those objects that are a T.
+func typedAs[T any](objects []*Object) (typed []T) {
+	for _, obj := range objects {
+		if match, ok := obj.typed.(T); ok {
+			typed = append(typed, match)
+		}
+	}
+	return typed
+}
+
+// EnvOptions returns the flags of the appenv operator that its previews depend on.
+func EnvOptions(operator cluster.Operator) envpreview.Options {
+	value, given := operator.Flags["trust-app-owner"]
+	return envpreview.Options{TrustAppOwner: given && value != "false"}
+}
+
+func (p Planner) previewEnv(ctx context.Context, objects []*Object, result *Result) error {
+	operator, err := p.installation(ctx, "appenv", result)
+	if err != nil {
+		return err
+	}
+	reach, err := envpreview.Plan(ctx, p.Client, EnvOptions(operator), typedAs[client.Object](objects)...)
+	result.Env = &reach
+	return err
+}
+
+func (p Planner) previewGroups(ctx context.Context, objects []*Object, result *Result) error {
+	operator, err := p.installation(ctx, "appgroup", result)
+	if err != nil {
+		return err
+	}
+	site := grouppreview.Cluster{Reader: p.Client, Namespace: operator.Namespace, Discovery: p.Discovery}
+	for _, obj := range objects {
+		if obj.Group, err = grouppreview.Plan(ctx, site, obj.typed.(*appgroup.ApplicationGroup)); err != nil {
+			return fmt.Errorf("%s: %w", obj.title(), err)
+		}
+	}
+	return nil
+}
+
+func (p Planner) previewDefinitions(ctx context.Context, objects []*Object, result *Result) error {
+	operator, err := p.installation(ctx, "cozystack-config", result)
+	if err != nil {
+		return err
+	}
+	flags := operator.Flags
+	target := cozypreview.RestartTarget{Kind: flags["restart-kind"], Namespace: flags["restart-namespace"], Name: flags["restart-name"]}
+	reach, err := cozypreview.Plan(ctx, p.Client, target, typedAs[cozystack.Definition](objects)...)
+	result.Definitions = &reach
+	return err
+}
+
+func (p Planner) previewFunctions(ctx context.Context, objects []*Object, _ *Result) error {
+	reader := overlay{p.Client, typedAs[client.Object](objects)}
+	restarted := map[[2]string]functionpreview.FunctionChange{} // by Package and Function
+	for _, obj := range objects {
+		if pkg, ok := obj.typed.(*function.Package); ok {
+			change, err := functionpreview.Package(ctx, reader, pkg)
+			if err != nil {
+				return fmt.Errorf("%s: %w", obj.title(), err)
+			}
+			obj.Package = &change
+			for _, user := range change.Functions {
+				if user.Action == functionpreview.Restart {
+					restarted[[2]string{change.Package, user.Function}] = user
+				}
+			}
+		}
+	}
+	for _, obj := range objects {
+		if fn, ok := obj.typed.(*function.Function); ok {
+			change, err := functionpreview.Function(ctx, reader, fn)
+			if err != nil {
+				return fmt.Errorf("%s: %w", obj.title(), err)
+			}
+			// By itself a Function waits for its turn in a staged rollout. Its Package's preview looks to the end.
+			if later, found := restarted[[2]string{fn.PackageKey().String(), change.Function}]; found && change.Action != functionpreview.Blocked {
+				change.Action, change.Image = later.Action, later.Image
+			}
+			obj.Function = &change
+		}
+	}
+	return nil
+}
+
+func (p Planner) previewStore(ctx context.Context, objects []*Object, _ *Result) (err error) {
+	reader := overlay{p.Client, typedAs[client.Object](objects)}
+	for _, obj := range objects {
+		switch typed := obj.typed.(type) {
+		case *helmapp.HelmApplication:
+			obj.App = &storepreview.App{}
+			*obj.App, err = storepreview.ForApp(ctx, reader, typed)
+		case *helmapp.HelmApplicationVersion:
+			obj.Version = &storepreview.Version{}
+			*obj.Version, err = storepreview.ForVersion(ctx, reader, typed)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", obj.title(), err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,126 @@
+// Package view writes results for people, or as JSON or YAML.
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+	"sigs.k8s.io/yaml"
+)
+
+// Colour is the parameter of an ANSI escape sequence.
+type Colour string
+
+// The colours.
+const (
+	Plain  Colour = ""
+	Bold   Colour = "1"
+	Faint  Colour = "2"
+	Red    Colour = "31"
+	Green  Colour = "32"
+	Yellow Colour = "33"
+)
+
+// Cell is text in one colour.
+type Cell struct {
+	Text   string
+	Colour Colour
+}
+
+// In returns text in this colour.
+func (c Colour) In(text string) Cell { return Cell{text, c} }
+
+// Screen is where text goes.
+type Screen struct {
+	io.Writer
+	// Terminal allows redrawing, and Coloured allows colour.
+	Terminal, Coloured bool
+}
+
+// New returns a screen that has colour only if out is a terminal, and NO_COLOR is not set.
+func New(out io.Writer) Screen {
+	file, isFile := out.(*os.File)
+	terminal := isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return Screen{out, terminal, terminal && os.Getenv("NO_COLOR") == ""}
+}
+
+// Line writes one line.
+func (s Screen) Line(colour Colour, format string, args ...any) {
+	fmt.Fprintln(s, s.paint(colour.In(OneLine(fmt.Sprintf(format, args...)))))
+}
+
+// Table writes rows in aligned columns, leaving out those that are empty. A cell is a Cell or anything printable.
+// The last cell of a row widens no column.
+func (s Screen) Table(indent string, rows [][]any) {
+	cells, widths := make([][]Cell, len(rows)), map[int]int{}
+	for i, row := range rows {
+		for column, value := range row {
+			cell, coloured := value.(Cell)
+			if !coloured {
+				cell.Text = fmt.Sprint(value)
+			}
+			cell.Text = OneLine(cell.Text)
+			if cells[i] = append(cells[i], cell); column < len(row)-1 {
+				widths[column] = max(widths[column], utf8.RuneCountInString(cell.Text))
+			}
+		}
+	}
+	for _, row := range cells {
+		line := indent
+		for column, cell := range row {
+			if line += s.paint(cell); widths[column] > 0 {
+				line += strings.Repeat(" ", max(0, widths[column]-utf8.RuneCountInString(cell.Text))+2)
+			}
+		}
+		fmt.Fprintln(s, strings.TrimRight(line, " "))
+	}
+}
+
+func (s Screen) paint(cell Cell) string {
+	if !s.Coloured || cell.Colour == Plain || cell.Text == "" {
+		return cell.Text
+	}
+	return "\x1b[" + string(cell.Colour) + "m" + cell.Text + "\x1b[0m"
+}
+
+// Encode writes a result in the format json or yaml.
+func (s Screen) Encode(format string, result any) error {
+	if format == "yaml" {
+		text, err := yaml.Marshal(result)
+		if err == nil {
+			_, err = s.Write(text)
+		}
+		return err
+	}
+	encoder := json.NewEncoder(s)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(result)
+}
+
+var lineBreak = regexp.MustCompile(`\s*\n\s*`)
+
+// OneLine makes text from a file or a cluster safe for a terminal.
+func OneLine(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, lineBreak.ReplaceAllString(text, " "))
+}
+
+// Count returns "1 app" or "2 apps".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

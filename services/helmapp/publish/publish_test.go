@@ -1,0 +1,82 @@
+package publish
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+	"github.com/quintet-dev/quintet/services/helmapp/preview"
+)
+
+func version(app, number, digest string, state v1alpha1.State) plan.Version {
+	return plan.Version{
+		ObjectMeta: metav1.ObjectMeta{Name: app + "-" + number, Labels: map[string]string{v1alpha1.AppLabel: app}},
+		Spec:       v1alpha1.HelmApplicationVersionSpec{ChartMetadata: v1alpha1.ChartMetadata{Name: "web", Version: number}, Digest: digest},
+		Status:     v1alpha1.HelmApplicationVersionStatus{State: state},
+	}
+}
+
+var stored = []plan.Version{
+	version("fork", "3", "ff", v1alpha1.StateSubmitted),
+	version("site", "1", "aa", v1alpha1.StateActive),
+	version("site", "2", "bb", v1alpha1.StateActive),
+	version("site", "3", "cc", v1alpha1.StateSubmitted),
+}
+
+func TestChoose(t *testing.T) {
+	for want, review := range map[string]Review{
+		"site-1":                       {Action: v1alpha1.ActionSuspend, Chart: "web", Version: "1"},
+		"site-1 site-2":                {Action: v1alpha1.ActionSuspend, Chart: "web"},
+		"fork-3":                       {Action: v1alpha1.ActionPass, Chart: "web", Version: "3", App: "fork"},
+		"site-3":                       {Action: v1alpha1.ActionPass, Chart: "web", Version: "3", Digest: "sha256:C"},
+		"error: more than once":        {Action: v1alpha1.ActionPass, Chart: "web", Version: "3"},
+		`error: has the digest "aa"`:   {Action: v1alpha1.ActionSuspend, Chart: "web", Version: "1", Digest: "b"},
+		"error: its state is active":   {Action: v1alpha1.ActionPass, Chart: "web", Version: "1"},
+		"error: no web 4; it has 3, 1": {Action: v1alpha1.ActionPass, Chart: "web", Version: "4"},
+		"error: has no chart api":      {Action: v1alpha1.ActionPass, Chart: "api", Version: "1"},
+	} {
+		chosen, err := review.choose(stored)
+		if cause, fails := strings.CutPrefix(want, "error: "); fails {
+			require.ErrorContains(t, err, cause)
+			continue
+		}
+		var names []string
+		for _, v := range chosen {
+			names = append(names, v.Name)
+		}
+		assert.Equal(t, want, strings.Join(names, " "), err)
+	}
+}
+
+func TestAPackageGoesWhereItsChartIsPublished(t *testing.T) {
+	pkg := func(name, number, digest string) preview.Package {
+		return preview.Package{Metadata: v1alpha1.ChartMetadata{Name: name, Version: number}, Digest: digest}
+	}
+	app, existing := place(stored, pkg("web", "4", "dd"), "")
+	assert.Equal(t, "site", app)
+	assert.Nil(t, existing)
+	app, _ = place(stored, pkg("api", "1", "dd"), "")
+	assert.Equal(t, "api", app)
+	for digest, want := range map[string]string{"ff": "fork-3", "cc": "site-3"} {
+		_, existing = place(stored, pkg("web", "3", digest), "")
+		assert.Equal(t, want, existing.Name)
+	}
+}
+
+func TestObjectNamesAreValidAndDistinct(t *testing.T) {
+	assert.Equal(t, "web-1.0.0-rc.1", objectName("web-1.0.0-rc.1", 63))
+	seen := map[string]bool{}
+	for _, text := range []string{"web-1.0.0-a", "web-1.0.0+a", "Web-1.0.0-a", "my_web-1", "att-1.0.0", "Att", strings.Repeat("a", 70), strings.Repeat("a", 71)} {
+		name := objectName(text, 63)
+		assert.Empty(t, append(validation.IsDNS1123Subdomain(name), validation.IsValidLabelValue(name)...), name)
+		assert.NotEmpty(t, plan.BucketKeys(&plan.Version{ObjectMeta: metav1.ObjectMeta{Name: name}}), name)
+		assert.False(t, seen[name], name)
+		seen[name] = true
+	}
+}

@@ -1,0 +1,106 @@
+package publish
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/client-go/util/retry"
+
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
+	"github.com/quintet-dev/quintet/services/helmapp/preview"
+)
+
+// Review is one step of the review.
+type Review struct {
+	Action v1alpha1.Action
+	// With no Version, the action applies to each version of Chart that allows it.
+	Chart, Version string
+	// App and Digest, if set, narrow the choice. Digest is a SHA-256 in hex, or its beginning.
+	App, Digest string
+	Message     string
+}
+
+// Review takes the step. It returns the versions that it changed, also together with an error.
+func (s Store) Review(ctx context.Context, review Review) (results []Result, err error) {
+	stored, err := observe.Versions(ctx, s.client)
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := review.choose(stored)
+	if err != nil {
+		return nil, err
+	}
+	for i := range chosen {
+		v, seen := &chosen[i], chosen[i].Revision()
+		err = retry.RetryOnConflict(conflictBackoff, func() error {
+			if err := s.reread(ctx, v); err != nil {
+				return err
+			}
+			if v.Revision() != seen && (review.Action == v1alpha1.ActionPass || review.Digest != "") {
+				return fmt.Errorf("%s has just changed; look at it again", title(v))
+			}
+			if err := v.Review(review.Action, s.user, review.Message, time.Now()); err != nil {
+				return err
+			}
+			return s.client.Status().Update(ctx, v)
+		})
+		if err != nil {
+			return results, err
+		}
+		if v.Status.State == v1alpha1.StateActive {
+			err = s.await(ctx, v)
+		}
+		if results = append(results, Result{Version: preview.Describe(v)}); err != nil {
+			return results, err
+		}
+	}
+	return results, nil
+}
+
+// choose returns the versions to act on, or says why there are none.
+func (r Review) choose(stored []plan.Version) ([]plan.Version, error) {
+	name := strings.TrimSpace(r.Chart + " " + r.Version)
+	var versions []string
+	var named, allowed []plan.Version
+	for _, v := range stored {
+		if v.Spec.Name == r.Chart && v.DeletionTimestamp == nil && (r.App == "" || v.AppID() == r.App) {
+			if versions = append(versions, v.Spec.Version); r.Version == "" || v.Spec.Version == r.Version {
+				named = append(named, v)
+			}
+		}
+	}
+	switch {
+	case len(versions) == 0 && r.App != "":
+		return nil, fmt.Errorf("the app %s has no chart %s", r.App, r.Chart)
+	case len(versions) == 0:
+		return nil, fmt.Errorf("the store has no chart %s", r.Chart)
+	case len(named) == 0:
+		return nil, fmt.Errorf("the store has no %s; it has %s", name, rollout.Names(versions))
+	}
+	found, digest := named[0].Spec.Digest, strings.ToLower(strings.TrimPrefix(r.Digest, "sha256:"))
+	if named = slices.DeleteFunc(named, func(v plan.Version) bool { return !strings.HasPrefix(v.Spec.Digest, digest) }); len(named) == 0 {
+		return nil, fmt.Errorf("%s has the digest %q, not %s", name, found, digest)
+	}
+
+	var refusal error
+	for _, v := range named {
+		if err := v.DeepCopy().Review(r.Action, "", "", time.Time{}); err != nil {
+			refusal = err
+		} else {
+			allowed = append(allowed, v)
+		}
+	}
+	switch {
+	case len(allowed) == 0:
+		return nil, refusal
+	case len(allowed) > 1 && r.Version != "":
+		return nil, fmt.Errorf("%s is in the store more than once, as %s and %s; choose by app or by digest", name, allowed[0].Name, allowed[1].Name)
+	}
+	return allowed, nil
+}
