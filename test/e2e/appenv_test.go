@@ -150,6 +150,7 @@ spec:
 		env.WaitFor(t, release, func(c *assert.CollectT) {
 			require.True(c, meta.IsStatusConditionTrue(release.Status.Conditions, "Ready"), "%v", release.Status.Conditions)
 			assert.Equal(c, release.Annotations[fluxmeta.ReconcileRequestAnnotation], release.Status.LastHandledReconcileAt)
+			require.NotEmpty(c, release.Status.History, "Flux writes its conditions before the rest of the status")
 			assert.Equal(c, revision, release.Status.History.Latest().Version)
 		})
 		require.NoError(t, box.Client.Get(t.Context(), client.ObjectKeyFromObject(rendered), rendered))
