@@ -75,6 +75,7 @@ func TestRefusalChangesNothing(t *testing.T) {
 			for _, write := range op.Writes()[before:] {
 				assert.Regexp(t, `/applicationgroups/|/events`, write)
 			}
+			s.remove() // or the teardown's writes would count against the next case
 		})
 	}
 }

@@ -73,7 +73,8 @@ func (r *Record) Steps() *Steps {
 			executors = append(slices.Clip(executors), v1alpha1.Executor{})
 		}
 		for _, step := range s.add(Delete, release, executors) {
-			step.idle = doomed[release.Key()] == nil || !(step.Deploys() || slices.Contains(entry.Launched, step.Executor.Name))
+			neverRan := !step.Deploys() && !slices.Contains(entry.Launched, step.Executor.Name)
+			step.idle = neverRan || doomed[release.Key()] == nil
 		}
 	}
 	s.connect(releases, func(first, then *Step) { first.after = append(first.after, then) })
