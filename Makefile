@@ -5,12 +5,12 @@ export PATH := $(CURDIR)/bin/tools:$(PATH)
 
 ALL_SERVICES := $(notdir $(wildcard services/*))
 SERVICES := $(or $(SERVICE),$(ALL_SERVICES))
-MODULES := $(if $(SERVICE),services/$(SERVICE),pkg $(addprefix services/,$(ALL_SERVICES)) test)
+MODULES := $(if $(SERVICE),services/$(SERVICE),pkg $(addprefix services/,$(ALL_SERVICES)) cli test)
 ifneq ($(filter-out $(ALL_SERVICES),$(SERVICES)),)
 $(error SERVICE must be one of: $(ALL_SERVICES))
 endif
 
-PROGRAMS := $(SERVICES)
+PROGRAMS := $(or $(SERVICE),$(ALL_SERVICES) quintet)
 
 # VERSION, if set, replaces the version that each program takes from its own tags.
 export REGISTRY ?= ghcr.io/quintet-dev
@@ -34,7 +34,7 @@ up: tools build bin/sandbox ## Start a sandbox and leave it running
 down: bin/sandbox ## Stop that sandbox
 	@bin/sandbox down
 
-test: tools build bin/sandbox ## Run every test; SERVICE=<name> narrows it to one operator
+test: tools build bin/quintet bin/sandbox ## Run every test; SERVICE=<name> narrows it to one operator
 	go test -count=1 -timeout 30m $(TESTFLAGS) $(MODULES:%=./%/...) $(if $(SERVICE),./test/e2e)
 
 build: $(addprefix bin/,$(PROGRAMS)) ## Build the programs into bin/
@@ -77,6 +77,10 @@ changed: ## Print, as JSON, the services touched since the commit BASE
 install: build ## Install the programs into PREFIX/bin
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install $(addprefix bin/,$(PROGRAMS)) "$(DESTDIR)$(PREFIX)/bin"
+ifneq ($(filter quintet,$(PROGRAMS)),)
+	ln -sf quintet "$(DESTDIR)$(PREFIX)/bin/kubectl-quintet"
+	ln -sf quintet "$(DESTDIR)$(PREFIX)/bin/kubectl_complete-quintet"
+endif
 
 dist: ## Put binaries, charts, plain manifests and checksums into dist/
 	@scripts/tools.sh helm

@@ -58,6 +58,10 @@ func TestDist(t *testing.T) {
 	for _, archive := range glob(t, filepath.Join(dir, "*-"+runtime.GOOS+"-"+runtime.GOARCH+".tar.gz")) {
 		run(t, dir, "tar", "-xzf", archive)
 	}
+	if os.Getenv("SERVICE") == "" {
+		version := strings.TrimPrefix(run(t, dir, "./quintet", "--version"), "quintet version ")
+		assert.FileExists(t, filepath.Join(dir, fmt.Sprintf("quintet-%s-%s-%s.tar.gz", version, runtime.GOOS, runtime.GOARCH)))
+	}
 
 	for title, install := range map[string]func(t *testing.T, name, base string){
 		"from the chart archive": func(t *testing.T, name, base string) { helm(t, "install", name, base+".tgz") },
@@ -84,6 +88,10 @@ func TestAFreshClone(t *testing.T) {
 	clone, prefix := t.TempDir(), filepath.Join(t.TempDir(), "a prefix")
 	run(t, clone, "git", "clone", "file://"+testenv.Path(t), ".")
 	run(t, clone, "make", "install", "PREFIX="+prefix)
+	if os.Getenv("SERVICE") == "" {
+		plugin := run(t, prefix, "env", "PATH="+filepath.Join(prefix, "bin"), testenv.Path(t, "bin", "tools", "kubectl"), "quintet", "--version")
+		assert.Contains(t, plugin, run(t, clone, "scripts/version.sh", "quintet"))
+	}
 
 	useSandbox(t)
 	together(t, "each", func(t *testing.T, name string) {
