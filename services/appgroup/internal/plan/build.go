@@ -23,6 +23,8 @@ type Part struct {
 	Chart    Chart
 	// NeedsFromParent lists the parent's objects that the subchart cannot start without.
 	NeedsFromParent []string
+	// Objects lists what a part of a split chart renders.
+	Objects []string
 }
 
 // Names returns the names of an application's main HelmRelease and Helm release. A release that exists keeps its
@@ -73,7 +75,8 @@ func Build(generation int64, spec *v1alpha1.ApplicationGroupSpec, pinned []Pinne
 			}
 		}
 	}
-	if err := cmp.Or(checkClashes(plan.Releases), checkSplitting(plan.Releases, known), checkArguments(plan.Releases)); err != nil {
+	err := cmp.Or(checkClashes(plan.Releases), checkSplitting(plan.Releases, known), checkMoves(plan.Releases, known), checkArguments(plan.Releases))
+	if err != nil {
 		return nil, err
 	}
 	return plan, nil
@@ -92,7 +95,7 @@ func buildApp(app v1alpha1.Application, parts []Part, known Inventory) ([]*Relea
 	for i, part := range parts {
 		release := &Release{
 			Namespace: app.Spec.Release.TargetNamespace, Name: parent, HelmName: parentHelm,
-			App: app.Name, Subchart: part.Subchart, Chart: part.Chart,
+			App: app.Name, Subchart: part.Subchart, Chart: part.Chart, Objects: part.Objects,
 			Options: app.Spec.Release, Workflow: app.Spec.Workflow, Keep: keeps(app),
 		}
 		if len(app.Spec.Subcharts) > 0 {
@@ -221,6 +224,29 @@ func checkSplitting(releases []*Release, known Inventory) error {
 		case release.Subchart == "" && live && was != (release.SplitFrom != ""):
 			return Refuse("application %q: splitting cannot be turned on or off while it is installed: %s; restore subcharts as it was, or uninstall the application first",
 				release.App, harm)
+		}
+	}
+	return nil
+}
+
+// checkMoves refuses a chart version, or values, that would hand a live object to another part of its application.
+func checkMoves(releases []*Release, known Inventory) error {
+	type claim struct{ namespace, application, object string }
+	owners := map[claim]*Release{}
+	for _, entry := range known {
+		for _, object := range entry.Objects {
+			if entry.Deployed {
+				owners[claim{entry.Namespace, entry.SplitFrom, object}] = &entry.Release
+			}
+		}
+	}
+	for _, release := range releases {
+		for _, object := range release.Objects {
+			owner := owners[claim{release.Namespace, release.SplitFrom, object}]
+			if owner != nil && !slices.Contains(orZero(known[release.Key()]).Objects, object) {
+				return Refuse("%s would move from %q to %q, and Helm would delete it or refuse to hand it over; "+
+					"give it another name, or remove it in one rollout and add it in the next", object, owner.Title(), release.Title())
+			}
 		}
 	}
 	return nil

@@ -86,6 +86,35 @@ func TestBuildRefuses(t *testing.T) {
 	assert.NoError(t, err, "a release that is gone may come back split")
 }
 
+func TestAnObjectStaysInItsPart(t *testing.T) {
+	const claim = "PersistentVolumeClaim ns/data"
+	group := groupOf(app("shop", "subcharts: [{name: db}]"))
+	first, err := build(group, nil, Part{Subchart: "db", Objects: []string{claim}}, Part{Subchart: "cache"})
+	require.NoError(t, err)
+	for name, tc := range map[string]struct {
+		deployed bool
+		parts    []Part
+		refusal  string
+	}{
+		"it stays":                   {true, []Part{{Subchart: "db", Objects: []string{claim}}, {Subchart: "cache", Objects: []string{"Service ns/new"}}}, ""},
+		"it is dropped":              {true, []Part{{Subchart: "db"}}, ""},
+		"it moves to a sibling":      {true, []Part{{Subchart: "db"}, {Subchart: "cache", Objects: []string{claim}}}, claim + ` would move from "shop/db" to "shop/cache"`},
+		"its subchart is replaced":   {true, []Part{{Subchart: "postgres", Objects: []string{claim}}}, claim + ` would move from "shop/db" to "shop/postgres"`},
+		"its release no longer runs": {false, []Part{{Subchart: "postgres", Objects: []string{claim}}}, ""},
+	} {
+		known := Inventory{}
+		for _, release := range first.Releases {
+			known[release.Key()] = &Entry{Release: *release, Deployed: tc.deployed}
+		}
+		if _, err := build(group, known, tc.parts...); tc.refusal == "" {
+			assert.NoError(t, err, name)
+		} else {
+			assert.ErrorAs(t, err, new(*Refusal), name)
+			assert.ErrorContains(t, err, tc.refusal, name)
+		}
+	}
+}
+
 func TestRenamedApplicationKeepsItsReleases(t *testing.T) {
 	first, err := build(groupOf(app("shop", "subcharts: [{name: db}]")), nil, Part{Subchart: "db"})
 	require.NoError(t, err)

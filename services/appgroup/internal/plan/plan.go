@@ -34,6 +34,8 @@ type Release struct {
 	Subchart string `json:"subchart,omitempty"`
 	// SplitFrom is the Name of the parent's release, on every part of a split application.
 	SplitFrom string `json:"splitFrom,omitempty"`
+	// Objects lists what a part of a split application owns.
+	Objects []string `json:"objects,omitempty"`
 	// After holds the keys of the releases that go first.
 	After    []string            `json:"after,omitempty"`
 	Chart    Chart               `json:"chart"`

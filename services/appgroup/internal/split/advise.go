@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -45,6 +46,7 @@ func advise(parts []Part, rendered []rendering, namespace string) *Result {
 				warn("%s is rendered by both %s and %s, but only one release can own it", o, partName(owner), partName(part.Subchart))
 			}
 			owners[id] = part.Subchart
+			parts[i].Objects = append(parts[i].Objects, id.kind+" "+path.Join(id.namespace, id.name))
 		}
 	}
 	result.Warnings = slices.Compact(result.Warnings)

@@ -71,3 +71,13 @@ func TestAdvice(t *testing.T) {
 		})
 	}
 }
+
+func TestPartsListWhatTheyOwn(t *testing.T) {
+	result := requireEqualSplit(t, shop.with(files{
+		"charts/db/templates/more.yaml": "kind: Secret\nmetadata: {name: key, namespace: other}",
+		"charts/db/templates/hook.yaml": "kind: Job\nmetadata: {name: migrate, annotations: {helm.sh/hook: pre-install}}",
+	}).input(t, ""))
+	assert.Contains(t, result.Parts[1].Objects, "Secret other/key")
+	assert.Len(t, result.Parts[1].Objects, 2, "its ConfigMap and the Secret; nobody owns a hook")
+	assert.NotContains(t, result.Parts[2].Objects, "Secret other/key")
+}

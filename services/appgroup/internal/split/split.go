@@ -45,6 +45,8 @@ type Part struct {
 	// cannot become ready, such as "Secret shop-tls". If there are any, the part
 	// has to be installed after the parent.
 	NeedsFromParent []string
+	// Objects lists what the part's release will own, such as "Secret shop/tls".
+	Objects []string
 }
 
 // Result is a split that was proved equal to the whole.

@@ -61,7 +61,7 @@ func (s Surveyor) pin(ctx context.Context, session *chartrepo.Session, app v1alp
 	pinned := plan.Pinned{Warnings: result.Warnings}
 	for _, part := range result.Parts {
 		pinned.Parts = append(pinned.Parts, plan.Part{
-			Subchart: part.Subchart, NeedsFromParent: part.NeedsFromParent,
+			Subchart: part.Subchart, NeedsFromParent: part.NeedsFromParent, Objects: part.Objects,
 			Chart: plan.Chart{Name: part.Name, Version: part.Version, SourceVersion: part.SourceVersion, Source: plan.Source{Staged: true}},
 		})
 	}
