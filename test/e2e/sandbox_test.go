@@ -99,10 +99,19 @@ spec:
 		})
 	}
 
+	// Flux writes its conditions before the rest of the status.
+	expectDeployed := func(version string) {
+		t.Helper()
+		env.WaitFor(t, release, func(c *assert.CollectT) {
+			require.NotEmpty(c, release.Status.History)
+			assert.Equal(c, "deployed "+version, release.Status.History[0].Status+" "+release.Status.History[0].ChartVersion)
+		})
+	}
+
 	repository("first")
 	set("1.0.0", "fine", "2m")
 	expect("Ready", metav1.ConditionTrue, "InstallSucceeded")
-	assert.Equal(t, "deployed", release.Status.History[0].Status)
+	expectDeployed("1.0.0")
 
 	t.Log("a template error never stalls")
 	set("1.0.0", "", "2m")
@@ -113,17 +122,19 @@ spec:
 	t.Log("a workload that never starts stalls at the timeout")
 	set("1.0.0", "broken", "2s")
 	expect("Stalled", metav1.ConditionTrue, "RetriesExceeded")
-	assert.Equal(t, release.Generation, release.Status.LastAttemptedGeneration)
+	env.WaitFor(t, release, func(c *assert.CollectT) { assert.Equal(c, release.Generation, release.Status.LastAttemptedGeneration) })
 
 	t.Log("a new version is not seen until the index is fetched again")
 	charts.Add(chartserver.Build(t, "web", "1.1.0", files))
 	set("1.1.0", "fine", "2m")
 	expect("Ready", metav1.ConditionFalse, "SourceNotReady")
 	chart := &sourcev1.HelmChart{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: namespace + "-web"}}
-	env.WaitFor(t, chart, func(c *assert.CollectT) { assert.True(c, meta.IsStatusConditionTrue(chart.Status.Conditions, "Stalled")) })
+	env.WaitFor(t, chart, func(c *assert.CollectT) {
+		assert.True(c, meta.IsStatusConditionTrue(chart.Status.Conditions, "Stalled"))
+	})
 	repository("second")
 	expect("Ready", metav1.ConditionTrue, "UpgradeSucceeded")
-	assert.Equal(t, "1.1.0", release.Status.History[0].ChartVersion)
+	expectDeployed("1.1.0")
 
 	require.NoError(t, box.Client.Delete(t.Context(), release))
 	env.WaitGone(t, release)

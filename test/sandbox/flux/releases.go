@@ -57,8 +57,9 @@ func (p *pass) converge(ctx context.Context) error {
 		return err
 	}
 	status := &p.release.Status
+	inPlace := p.release.GetUpgrade().GetChartNameChangeStrategy() == helmv2.ChartNameChangeStrategyInPlaceUpdate
 	if latest := status.History.Latest(); latest != nil && (latest.Name != p.release.GetReleaseName() ||
-		latest.Namespace != p.release.GetReleaseNamespace() || latest.ChartName != chart.Name()) {
+		latest.Namespace != p.release.GetReleaseNamespace() || latest.ChartName != chart.Name() && !inPlace) {
 		if err := p.uninstall(); err != nil {
 			return err
 		}

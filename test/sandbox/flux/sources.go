@@ -75,6 +75,7 @@ func (c charts) pull(ctx context.Context, chart *sourcev1.HelmChart) error {
 	if repository.Status.Artifact == nil {
 		return fmt.Errorf("no artifact available for HelmRepository source '%s'", repository.Name)
 	}
+	chart.Status.ObservedSourceArtifactRevision = repository.Status.Artifact.Revision
 	var index repo.IndexFile
 	if err := yaml.Unmarshal(c.load(repository.Status.Artifact), &index); err != nil {
 		return fmt.Errorf("read the index: %w", err)
