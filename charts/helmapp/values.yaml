@@ -42,6 +42,12 @@ crds:
 
 # One replica leads; the others take over when it stops.
 replicas: 1
+podDisruptionBudget:
+  # Let a drain evict one replica at a time.
+  enabled: false
+# Node labels to spread the replicas over where possible, such as kubernetes.io/hostname or topology.kubernetes.io/zone.
+spreadOver: []
+
 # Objects of one kind that are reconciled at the same time.
 concurrent: 16
 # error, info, debug, or a verbosity from 1 to 6.
@@ -50,9 +56,28 @@ extraArgs: []
 extraEnv: []
 
 metrics:
-  # Serve /metrics over HTTPS, to callers bound to the ClusterRole <name>-metrics-reader.
+  # Serve /metrics over HTTPS, to callers bound to the ClusterRole quintet-helmapp-metrics-reader.
   enabled: true
+  # A Secret with tls.crt, tls.key and ca.crt for the Service's name. Without one the certificate is self-signed.
+  tlsSecret: ""
+  # These two need the Prometheus Operator. Their labels are for its selectors.
+  serviceMonitor:
+    enabled: false
+    interval: 1m
+    labels: {}
+  alerts:
+    enabled: false
+    labels: {}
 
+networkPolicy:
+  enabled: false
+  # The peers that may reach the metrics port, and those that may reach any other served port. Empty allows all.
+  metricsFrom: []
+  from: []
+  # Egress rules. Empty allows all; otherwise they must cover DNS and the API server.
+  egress: []
+
+# The limit is twice what an operator may use with 10,000 objects.
 resources:
   requests:
     cpu: 20m
@@ -76,4 +101,5 @@ podAnnotations: {}
 nodeSelector: {}
 tolerations: []
 affinity: {}
+topologySpreadConstraints: []
 priorityClassName: ""
