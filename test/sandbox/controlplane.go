@@ -47,7 +47,8 @@ func (s *Sandbox) startAPIServer(ctx context.Context, schemes []func(*runtime.Sc
 		return err
 	}
 	host, port, _ := net.SplitHostPort(address)
-	server, err := s.spawnTool("kube-apiserver", "--etcd-servers=http://"+etcd,
+	s.etcdURL = "http://" + etcd
+	s.apiServer, err = s.spawnTool("kube-apiserver", "--etcd-servers="+s.etcdURL,
 		"--bind-address="+host, "--advertise-address="+host, "--secure-port="+port, "--endpoint-reconciler-type=none",
 		"--tls-cert-file=server.crt", "--tls-private-key-file=server.key", "--token-auth-file=tokens.csv",
 		"--authorization-mode=RBAC", "--allow-privileged", "--service-cluster-ip-range=10.96.0.0/16",
@@ -57,11 +58,7 @@ func (s *Sandbox) startAPIServer(ctx context.Context, schemes []func(*runtime.Sc
 	if err != nil {
 		return err
 	}
-	probe, err := discovery.NewDiscoveryClientForConfig(s.Config)
-	if err != nil {
-		return err
-	}
-	if err := server.waitUntil(ctx, func() error { return probe.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() }); err != nil {
+	if err := s.waitForAPIServer(ctx); err != nil {
 		return err
 	}
 
@@ -74,6 +71,14 @@ func (s *Sandbox) startAPIServer(ctx context.Context, schemes []func(*runtime.Sc
 		return err
 	}
 	return s.Apply(ctx, clusterObjects)
+}
+
+func (s *Sandbox) waitForAPIServer(ctx context.Context) error {
+	probe, err := discovery.NewDiscoveryClientForConfig(s.Config)
+	if err != nil {
+		return err
+	}
+	return s.apiServer.waitUntil(ctx, func() error { return probe.RESTClient().Get().AbsPath("/readyz").Do(ctx).Error() })
 }
 
 func (s *Sandbox) writeCredentials(address string) error {

@@ -22,12 +22,12 @@ const (
 type process struct {
 	name, log string
 	cmd       *exec.Cmd
-	exited    chan struct{}
+	exited    <-chan struct{}
 }
 
 // spawn starts a program with only the given environment, so that none of the user's settings reach it.
 func (s *Sandbox) spawn(name, program string, env []string, args ...string) (*process, error) {
-	p := &process{name: name, log: s.LogPath(name), cmd: exec.Command(program, args...), exited: make(chan struct{})}
+	p := &process{name: name, log: s.LogPath(name), cmd: exec.Command(program, args...)}
 	log, err := os.OpenFile(p.log, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
 	if err != nil {
 		return nil, err
@@ -35,27 +35,31 @@ func (s *Sandbox) spawn(name, program string, env []string, args ...string) (*pr
 	defer log.Close()
 	p.cmd.Dir, p.cmd.Stdout, p.cmd.Stderr = s.Dir, log, log
 	p.cmd.Env = slices.Concat([]string{"HOME=" + s.Dir, "TMPDIR=" + s.path("tmp")}, env)
-	p.cmd.SysProcAttr = childAttributes()
-
-	started := make(chan error)
-	go func() {
-		// The kernel ties the child's life to the thread that started it, so keep that thread.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := p.cmd.Start()
-		started <- err
-		if err == nil {
-			_ = p.cmd.Wait()
-			close(p.exited)
-		}
-	}()
-	if err := <-started; err != nil {
+	if p.exited, err = StartChild(p.cmd); err != nil {
 		return nil, fmt.Errorf("start %s: %w", name, err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.processes = append(s.processes, p)
 	return p, nil
+}
+
+// StartChild starts a command that cannot outlive us, and returns a channel that is closed once it has ended.
+func StartChild(cmd *exec.Cmd) (<-chan struct{}, error) {
+	cmd.SysProcAttr = childAttributes()
+	started, exited := make(chan error), make(chan struct{})
+	go func() {
+		// The kernel ties the child's life to the thread that started it, so keep that thread.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			_ = cmd.Wait()
+			close(exited)
+		}
+	}()
+	return exited, <-started
 }
 
 // spawnTool starts a program from bin/tools.

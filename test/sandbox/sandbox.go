@@ -37,6 +37,8 @@ type Options struct {
 	HelmArgs map[string][]string
 	// Schemes add types to Client, which knows those of Kubernetes and Flux.
 	Schemes []func(*runtime.Scheme) error
+	// Bare starts only etcd and the API server: no Flux, no workload controllers and no operators.
+	Bare bool
 }
 
 // Sandbox is a running cluster.
@@ -52,6 +54,8 @@ type Sandbox struct {
 
 	tools       string
 	stopStandIn func()
+	etcdURL     string
+	apiServer   *process
 
 	mu        sync.Mutex
 	processes []*process
@@ -82,7 +86,7 @@ func (s *Sandbox) start(ctx context.Context, opts Options) (err error) {
 	if err := s.captureLibraryLogs(); err != nil {
 		return err
 	}
-	if err := s.startAPIServer(ctx, opts.Schemes); err != nil {
+	if err := s.startAPIServer(ctx, opts.Schemes); err != nil || opts.Bare {
 		return err
 	}
 	if err := s.startFlux(ctx); err != nil {
