@@ -15,11 +15,8 @@ import (
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
 
-// A source looks at all of its apps in each pass, so their news is gathered for a moment first.
-const (
-	rolloutNewsDelay = 50 * time.Millisecond
-	usageNewsDelay   = 500 * time.Millisecond
-)
+// usageNewsDelay is long because only a count in the source's status waits for it.
+const usageNewsDelay = 500 * time.Millisecond
 
 // memory is what the reconciler keeps about one app between passes. Losing it costs only time.
 type memory struct {
@@ -52,7 +49,7 @@ func (r *appReconciler) recall(key types.NamespacedName) *memory {
 
 func (r *appReconciler) forget(key types.NamespacedName) {
 	for _, source := range r.recall(key).sources {
-		r.sources.wake(source, usageNewsDelay)
+		r.sources.wake(source, usageNewsDelay+r.slots.pacer.Pause(source))
 	}
 	r.memories.Delete(key)
 	r.reporter.Forget(key)
@@ -67,7 +64,7 @@ func (r *appReconciler) tellSources(memory *memory, app *plan.Resolved) {
 	}
 	if !slices.Equal(used, memory.sources) {
 		for _, source := range slices.Concat(used, memory.sources) {
-			r.sources.wake(source, usageNewsDelay)
+			r.sources.wake(source, usageNewsDelay+r.slots.pacer.Pause(source))
 		}
 	}
 	// Another source's edit can decide whether the app is able to move at all.
@@ -77,7 +74,7 @@ func (r *appReconciler) tellSources(memory *memory, app *plan.Resolved) {
 	}
 	for _, source := range app.Used() {
 		if source.Policy.Staged() && delivery != memory.delivery {
-			r.sources.wake(source.Key, rolloutNewsDelay)
+			r.sources.wake(source.Key, r.slots.pacer.Pause(source.Key))
 		}
 	}
 	memory.sources, memory.delivery = used, delivery

@@ -19,7 +19,8 @@ import (
 // first withdraws the offers that were not taken. As all sources rank apps alike, two apps cannot each end up
 // holding a slot that the other needs.
 type slots struct {
-	gate *rollout.Gate
+	gate  *rollout.Gate
+	pacer rollout.Pacer
 
 	mu sync.Mutex
 	// offers says, for each source and each app that it lets move, whether the app has taken the slot.

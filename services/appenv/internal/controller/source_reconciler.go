@@ -35,6 +35,7 @@ func (r *sourceReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 	}
 	if err := r.client.Get(ctx, req.NamespacedName, before); apierrors.IsNotFound(err) {
 		r.slots.forget(req.NamespacedName)
+		r.slots.pacer.Note(req.NamespacedName, 0)
 		reporter.Forget(req.NamespacedName)
 		return ctrl.Result{}, nil
 	} else if err != nil {
@@ -48,6 +49,7 @@ func (r *sourceReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	r.slots.pacer.Note(req.NamespacedName, int(next.Apps))
 	next.ObservedGeneration = after.GetGeneration()
 	outcome.Apply(&next.Conditions, after.GetGeneration())
 	if err := reporter.Report(ctx, before, after); err != nil {

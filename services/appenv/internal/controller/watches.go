@@ -109,9 +109,14 @@ func watchSources(mgr *operator.Manager, r *sourceReconciler, wake *queue) error
 		}
 		return requests
 	})
+	// A change of status waits, or each write of the counts would lead straight to the next pass.
+	paced := handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, q requestQueue) {
+		key := client.ObjectKeyFromObject(e.ObjectNew)
+		q.AddAfter(reconcile.Request{NamespacedName: key}, r.slots.pacer.Pause(key))
+	}}
 	return ctrl.NewControllerManagedBy(mgr).Named("source").WatchesRawSource(wake).
-		Watches(&v1alpha1.SystemEnv{}, withPeers).
-		Watches(&v1alpha1.UserEnv{}, withPeers).
+		Watches(&v1alpha1.SystemEnv{}, withPeers, edited).Watches(&v1alpha1.SystemEnv{}, paced).
+		Watches(&v1alpha1.UserEnv{}, withPeers, edited).Watches(&v1alpha1.UserEnv{}, paced).
 		Complete(operator.RetryConflicts(r))
 }
 

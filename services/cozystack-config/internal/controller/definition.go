@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -24,21 +23,13 @@ import (
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
 )
 
-// A pass reads the whole fleet, so release events are gathered for a time that
-// grows with it. That keeps passes to a fixed share of the CPU at any size.
-const (
-	minPassInterval        = 50 * time.Millisecond
-	passIntervalPerRelease = 200 * time.Microsecond
-)
-
 // definitionReconciler decides and reports the rollouts of one kind of definition. It writes only their status.
 type definitionReconciler struct {
 	*shared
 	kind     string
 	reporter *status.Reporter
 	restarts bool
-	// fleetSizes holds an int for each definition's name.
-	fleetSizes sync.Map
+	pacer    rollout.Pacer
 }
 
 func setupDefinitions(mgr *operator.Manager, state *shared, resource schema.GroupVersionResource, restarts bool) error {
@@ -97,9 +88,8 @@ func (r *definitionReconciler) queueClaimants(ctx context.Context, q queue, rele
 }
 
 func (r *definitionReconciler) queueSoon(q queue, name string) {
-	stored, _ := r.fleetSizes.Load(name)
-	size, _ := stored.(int)
-	q.AddAfter(definitionRequest(name), minPassInterval+time.Duration(size)*passIntervalPerRelease)
+	request := definitionRequest(name)
+	q.AddAfter(request, r.pacer.Pause(request.NamespacedName))
 }
 
 func (r *definitionReconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
@@ -114,7 +104,7 @@ func (r *definitionReconciler) Reconcile(ctx context.Context, req reconcile.Requ
 	case r.gate == nil:
 	case d == nil || !catalog.Governs(d):
 		r.gate.Forget(rollout.Source{Kind: r.kind, Name: req.Name})
-		r.fleetSizes.Delete(req.Name)
+		r.pacer.Note(req.NamespacedName, 0)
 	default:
 		if result.RequeueAfter, err = r.roll(ctx, catalog, d, &found); err != nil {
 			return reconcile.Result{}, err
@@ -148,7 +138,7 @@ func (r *definitionReconciler) roll(ctx context.Context, catalog *plan.Catalog, 
 	if err != nil {
 		return 0, err
 	}
-	r.fleetSizes.Store(d.Name, len(found.Fleet.Targets))
+	r.pacer.Note(definitionRequest(d.Name).NamespacedName, len(found.Fleet.Targets))
 
 	var requests []reconcile.Request
 	for _, step := range slices.Concat(decision.Moves, decision.Remarks) {

@@ -156,7 +156,7 @@ func (r *releaseReconciler) record(d *plan.Definition, release *helmv2.HelmRelea
 	news := r.writes.get(name).Trouble(now) != next.Trouble(now)
 	r.writes.set(name, next)
 	if news {
-		r.definitionQueues[d.Kind].add(priorityqueue.AddOpts{After: minPassInterval}, definitionRequest(d.Name))
+		r.definitionQueues[d.Kind].add(priorityqueue.AddOpts{After: rollout.MinPause}, definitionRequest(d.Name))
 	}
 }
 

@@ -52,6 +52,7 @@ type shared struct {
 	namespace string
 	options   *options
 	gate      *rollout.Gate
+	pacer     rollout.Pacer
 	// obstacles are found again by the first pass over each Function, so a restart loses nothing.
 	obstacles memory[plan.Obstacle]
 

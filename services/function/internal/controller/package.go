@@ -35,6 +35,7 @@ func (r *packageReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	}
 	if pkg == nil {
 		r.reporter.Forget(req.NamespacedName)
+		r.pacer.Note(req.NamespacedName, 0)
 		r.gate.Forget(plan.Source(&v1alpha1.Package{ObjectMeta: metav1.ObjectMeta{Namespace: req.Namespace, Name: req.Name}}))
 		return ctrl.Result{}, nil
 	}
@@ -48,6 +49,7 @@ func (r *packageReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	if err != nil {
 		return ctrl.Result{}, err
 	}
+	r.pacer.Note(req.NamespacedName, len(users))
 	if released, err := r.protect(ctx, pkg, len(users) > 0); released || err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
@@ -95,7 +97,7 @@ func (r *packageReconciler) advance(ctx context.Context, policy rollout.Policy, 
 			movers = append(movers, client.ObjectKeyFromObject(user.Function))
 		}
 	}
-	r.functionQueue.add(0, movers...)
+	r.functionQueue.add(atOnce, movers...)
 
 	var failures []error
 	for _, remark := range decision.Remarks {
@@ -153,7 +155,7 @@ func (r *packageReconciler) held(ctx context.Context, pkg *v1alpha1.Package, use
 	})
 	if used {
 		// That Function may also leave before the cache ever shows it.
-		r.packageQueue.add(blindRetry, client.ObjectKeyFromObject(pkg))
+		r.packageQueue.add(func(types.NamespacedName) time.Duration { return blindRetry }, client.ObjectKeyFromObject(pkg))
 	}
 	return used, err
 }

@@ -17,6 +17,11 @@ const bulkSize = 100
 
 type workQueue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
+// pause says how long an object waits before its pass.
+type pause func(types.NamespacedName) time.Duration
+
+func atOnce(types.NamespacedName) time.Duration { return 0 }
+
 // queue lets any code add to a controller's work. It is a source of that controller.
 type queue struct {
 	started atomic.Pointer[workQueue]
@@ -29,20 +34,20 @@ func (q *queue) Start(_ context.Context, target workQueue) error {
 }
 
 // add does nothing before the controller starts, as it then looks at every object anyway.
-func (q *queue) add(delay time.Duration, keys ...types.NamespacedName) {
+func (q *queue) add(delay pause, keys ...types.NamespacedName) {
 	if target := q.started.Load(); target != nil {
 		enqueue(*target, delay, keys)
 	}
 }
 
-func enqueue(target workQueue, delay time.Duration, keys []types.NamespacedName) {
+func enqueue(target workQueue, delay pause, keys []types.NamespacedName) {
 	prioritized, ok := target.(priorityqueue.PriorityQueue[reconcile.Request])
 	for _, key := range keys {
 		request := reconcile.Request{NamespacedName: key}
 		if ok && len(keys) >= bulkSize {
-			prioritized.AddWithOpts(priorityqueue.AddOpts{After: delay, Priority: new(handler.LowPriority)}, request)
+			prioritized.AddWithOpts(priorityqueue.AddOpts{After: delay(key), Priority: new(handler.LowPriority)}, request)
 		} else {
-			target.AddAfter(request, delay)
+			target.AddAfter(request, delay(key))
 		}
 	}
 }

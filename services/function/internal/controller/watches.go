@@ -31,9 +31,6 @@ const (
 	byClaim       = "claim"
 )
 
-// packageDelay gathers the events of a Package's Functions into one pass over them all.
-const packageDelay = 200 * time.Millisecond
-
 func addIndexes(ctx context.Context, mgr *operator.Manager) error {
 	for name, keys := range map[string]func(*v1alpha1.Function) []string{
 		byPackage: func(fn *v1alpha1.Function) []string { return []string{fn.PackageKey().String()} },
@@ -57,20 +54,22 @@ func watchFunctions(mgr *operator.Manager, r *functionReconciler) error {
 	return ctrl.NewControllerManagedBy(mgr).
 		// Changes of status count too: a pass that read a stale one may have skipped its write.
 		For(&v1alpha1.Function{}).
-		Watches(&v1alpha1.Function{}, route(0, r.rivalsOf), builder.WithPredicates(edited)).
-		Watches(&v1alpha1.Package{}, route(0, r.usersOf), builder.WithPredicates(edited)).
-		Watches(&appsv1.Deployment{}, route(0, functionOfDeployment)).
-		Watches(&corev1.Secret{}, route(0, r.readersOf)).
+		Watches(&v1alpha1.Function{}, route(atOnce, r.rivalsOf), builder.WithPredicates(edited)).
+		Watches(&v1alpha1.Package{}, route(atOnce, r.usersOf), builder.WithPredicates(edited)).
+		Watches(&appsv1.Deployment{}, route(atOnce, functionOfDeployment)).
+		Watches(&corev1.Secret{}, route(atOnce, r.readersOf)).
 		WatchesRawSource(&r.functionQueue).
 		Complete(operator.RetryConflicts(r))
 }
 
 func watchPackages(mgr *operator.Manager, r *packageReconciler) error {
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&v1alpha1.Package{}).
-		Watches(&v1alpha1.Function{}, route(packageDelay, packageOfFunction), builder.WithPredicates(edited)).
-		Watches(&appsv1.Deployment{}, route(packageDelay, r.packageOfDeployment)).
-		WatchesMetadata(&corev1.Namespace{}, route(0, r.packagesLeavingWith)).
+		For(&v1alpha1.Package{}, builder.WithPredicates(edited)).
+		// A change of status waits too, or each write of the counts would lead straight to the next pass.
+		Watches(&v1alpha1.Package{}, route(r.pacer.Pause, itself)).
+		Watches(&v1alpha1.Function{}, route(r.pacer.Pause, packageOfFunction), builder.WithPredicates(edited)).
+		Watches(&appsv1.Deployment{}, route(r.pacer.Pause, r.packageOfDeployment)).
+		WatchesMetadata(&corev1.Namespace{}, route(atOnce, r.packagesLeavingWith)).
 		WatchesRawSource(&r.packageQueue).
 		Complete(operator.RetryConflicts(r))
 }
@@ -86,7 +85,7 @@ type router func(context.Context, client.Object) ([]types.NamespacedName, error)
 
 // route enqueues the objects that an event affects. The initial list is passed
 // over, since every object gets a first pass once all caches are full.
-func route(delay time.Duration, affected router) handler.EventHandler {
+func route(delay pause, affected router) handler.EventHandler {
 	send := func(ctx context.Context, target workQueue, objects ...client.Object) {
 		for _, obj := range objects {
 			keys, err := affected(ctx, obj)
@@ -170,6 +169,10 @@ func functionsBehind(obj client.Object, generatedName string) []types.Namespaced
 		name = owner.Name
 	}
 	return []types.NamespacedName{{Namespace: obj.GetNamespace(), Name: name}}
+}
+
+func itself(_ context.Context, obj client.Object) ([]types.NamespacedName, error) {
+	return []types.NamespacedName{client.ObjectKeyFromObject(obj)}, nil
 }
 
 func packageOfFunction(_ context.Context, fn client.Object) ([]types.NamespacedName, error) {
