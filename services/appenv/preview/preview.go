@@ -55,6 +55,8 @@ type App struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
 	Wave      int    `json:"wave"`
+	// Idle apps prove nothing by moving, as nothing of theirs restarts or runs. They go after every wave.
+	Idle bool `json:"idle,omitempty"`
 	// Changed names the variables that get another value.
 	Changed []string `json:"changed"`
 	// Restarts names the targets that restart, as Kind/name.
@@ -70,16 +72,21 @@ func (r Result) Changes() bool {
 	return slices.ContainsFunc(r.Apps, func(app App) bool { return app.Held == nil })
 }
 
-// Plan returns what would follow if the proposed SystemEnvs and UserEnvs were stored together. Each replaces
+// Plan returns what would follow if the proposed SystemEnvs, UserEnvs and AppEnvs were stored together. Each replaces
 // its namesake whole. Comparing with what a workload has been given needs the right to read its Secret.
 func Plan(ctx context.Context, reader client.Reader, options Options, proposed ...client.Object) (Result, error) {
 	sources := &catalog{reader: reader}
 	var result Result
 	var given []*plan.Source
+	var envs []*v1alpha1.AppEnv
 	for _, obj := range proposed {
+		if env, ok := obj.(*v1alpha1.AppEnv); ok {
+			envs = append(envs, env)
+			continue
+		}
 		source, _ := observe.SourceOf(obj)
 		if source == nil {
-			return Result{}, fmt.Errorf("%T is neither a SystemEnv nor a UserEnv", obj)
+			return Result{}, fmt.Errorf("%T is not a SystemEnv, a UserEnv or an AppEnv", obj)
 		}
 		if _, user := obj.(*v1alpha1.UserEnv); user != (obj.GetNamespace() != "") {
 			return Result{}, fmt.Errorf("%s: a UserEnv needs a namespace, and a SystemEnv has none", obj.GetName())
@@ -97,26 +104,25 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 		result.Sources = append(result.Sources, entry)
 	}
 
-	var envs v1alpha1.AppEnvList
-	if err := reader.List(ctx, &envs); err != nil {
-		return Result{}, fmt.Errorf("list AppEnvs: %w", err)
+	envs, err := sources.addReached(ctx, envs)
+	if err != nil {
+		return Result{}, err
 	}
 	apps := map[string]App{}
 	var targets []rollout.Target
-	for i := range envs.Items {
-		if !sources.reaches(&envs.Items[i]) {
-			continue
-		}
-		app, err := resolve(ctx, sources, options, &envs.Items[i])
+	for _, env := range envs {
+		app, err := resolve(ctx, sources, options, env)
 		if err != nil {
 			return Result{}, err
 		}
-		if changing := app.Changing(); len(app.Changed()) > 0 {
-			target := rollout.NewTarget(app.Name(), app.Env)
-			if len(changing) > 0 {
-				target = app.RolloutTarget(changing[0])
-			}
-			targets, apps[target.Name] = append(targets, target), describe(app, target.Wave)
+		target := rollout.NewTarget(app.Name(), app.Env)
+		if changing := app.Changing(); len(changing) > 0 {
+			target = app.RolloutTarget(changing[0])
+		}
+		// An edit of the AppEnv itself can stall it, or add a target, with no value changing.
+		effect := describe(app, target)
+		if len(effect.Changed) > 0 || ((effect.Held != nil || len(effect.Restarts) > 0) && slices.Contains(proposed, client.Object(env))) {
+			targets, apps[target.Name] = append(targets, target), effect
 		}
 	}
 	for _, target := range rollout.Order(targets) {
@@ -125,8 +131,11 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 	return result, nil
 }
 
-func describe(app *plan.Resolved, wave int) App {
-	result := App{Namespace: app.Env.Namespace, Name: app.Env.Name, Wave: wave, Changed: app.Changed(), Held: app.Obstacle()}
+func describe(app *plan.Resolved, target rollout.Target) App {
+	result := App{
+		Namespace: app.Env.Namespace, Name: app.Env.Name, Wave: target.Wave, Idle: target.Health == rollout.Idle,
+		Changed: app.Changed(), Held: app.Obstacle(),
+	}
 	if result.Held != nil {
 		return result
 	}
@@ -204,6 +213,26 @@ func (c *catalog) propose(ctx context.Context, source *plan.Source) error {
 	}
 	c.scopes[source.Key.Namespace], c.touched = append(scope, *source), append(c.touched, *source)
 	return nil
+}
+
+// addReached adds to the proposed AppEnvs the stored ones that refer to a touched source.
+func (c *catalog) addReached(ctx context.Context, proposed []*v1alpha1.AppEnv) ([]*v1alpha1.AppEnv, error) {
+	if len(c.touched) == 0 {
+		return proposed, nil
+	}
+	var stored v1alpha1.AppEnvList
+	if err := c.reader.List(ctx, &stored); err != nil {
+		return nil, fmt.Errorf("list AppEnvs: %w", err)
+	}
+	all := proposed
+	for i := range stored.Items {
+		env := &stored.Items[i]
+		replaces := func(other *v1alpha1.AppEnv) bool { return other.Namespace == env.Namespace && other.Name == env.Name }
+		if c.reaches(env) && !slices.ContainsFunc(proposed, replaces) {
+			all = append(all, env)
+		}
+	}
+	return all, nil
 }
 
 func (c *catalog) reaches(env *v1alpha1.AppEnv) bool {

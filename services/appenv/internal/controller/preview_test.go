@@ -54,8 +54,8 @@ func TestThePreviewAgreesWithWhatHappens(t *testing.T) {
 	changed := []string{"HOST"}
 	assert.Equal(t, []preview.App{
 		{Namespace: n.ns, Name: "restarted", Changed: changed, Restarts: []string{"Deployment/restarted"}},
-		{Namespace: n.ns, Name: "stopped", Changed: changed, Deferred: []string{"ApplicationManager/" + manager.GetName()}},
-		{Namespace: n.ns, Name: "updated", Changed: changed},
+		{Namespace: n.ns, Name: "stopped", Idle: true, Changed: changed, Deferred: []string{"ApplicationManager/" + manager.GetName()}},
+		{Namespace: n.ns, Name: "updated", Idle: true, Changed: changed},
 	}, result.Apps[1:])
 
 	explanation, err := preview.Explain(t.Context(), reader, preview.Options{}, overridden)
