@@ -94,7 +94,7 @@ func checkCharacters(text []byte) error {
 			return &lineError{number, fmt.Sprintf("the control character %U is not allowed", line[i])}
 		}
 		if bytes.HasPrefix(line, []byte("\u00a0")) {
-			return &lineError{number, "the line is indented with no-break spaces, as text from a web page can be; use plain spaces"}
+			return &lineError{number, noBreakSpaces}
 		}
 	}
 	return nil
@@ -150,13 +150,31 @@ func syntaxError(text []byte, err error) error {
 		hint, _ := strconv.Atoi(match[1])
 		fault.line, fault.message = firstBadLine(text, max(hint, 1), match[2]), match[2]
 	}
+	// The parser may stumble only on the line after the cause, or well after a stray first line.
 	lines := bytes.SplitN(text, []byte("\n"), fault.line+1)
-	if line := lines[min(fault.line, len(lines))-1]; bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")) {
-		fault.message = "the line is indented with a tab; use spaces"
+	for _, number := range []int{min(fault.line, len(lines)), max(1, min(fault.line-1, len(lines))), 1} {
+		for _, known := range commonCauses {
+			if known.line.Match(lines[number-1]) {
+				return &lineError{number, known.cause}
+			}
+		}
 	}
 	fault.message = "not valid YAML: " + fault.message
 	return fault
 }
+
+// commonCauses explain a syntax error better than the parser does.
+var commonCauses = []struct {
+	line  *regexp.Regexp
+	cause string
+}{
+	{regexp.MustCompile(`^ *\t`), "the line is indented with a tab; use spaces"},
+	{regexp.MustCompile(`(^ *|[:-])\x{a0}`), noBreakSpaces},
+	{regexp.MustCompile("^ *```"), "this is a Markdown fence; remove the line"},
+	{regexp.MustCompile(`^\s*(//|/\*)`), "neither JSON nor YAML has comments of this form; remove it"},
+}
+
+const noBreakSpaces = "the line has no-break spaces, as text from a web page can; use plain spaces"
 
 // firstBadLine improves on the parser, which often names the line where the enclosing block begins. It looks for the
 // shortest run of lines that has the same fault.

@@ -159,7 +159,7 @@ func (r *Result) describeApps(expected bool) *section {
 		if app.Held != nil {
 			action, effects = view.Red.In("held"), append(effects, app.Held.Message)
 		}
-		s.add(wave(staged, app.Wave), action, app.Namespace+"/"+app.Name, strings.Join(app.Changed, ", "), cmp.Or(strings.Join(effects, "; "), "no restart"))
+		s.add(turn(staged, app.Wave, app.Idle), action, app.Namespace+"/"+app.Name, strings.Join(app.Changed, ", "), cmp.Or(strings.Join(effects, "; "), "no restart"))
 	}
 	if len(s.rows) == 0 && expected {
 		s.add(view.Faint.In("none gets another value"))
@@ -167,11 +167,15 @@ func (r *Result) describeApps(expected bool) *section {
 	return s
 }
 
-func wave(staged bool, number int) string {
-	if !staged {
+// turn says when a target of a staged rollout moves.
+func turn(staged bool, wave int, idle bool) string {
+	switch {
+	case !staged:
 		return ""
+	case idle:
+		return "last"
 	}
-	return fmt.Sprint("wave ", number)
+	return fmt.Sprint("wave ", wave)
 }
 
 var groupColours = map[grouppreview.Action]view.Colour{
@@ -205,11 +209,7 @@ func describeGroup(group *grouppreview.Result, withSteps bool, s *section) {
 
 func describeDefinition(definition cozypreview.Definition, s *section) {
 	for _, move := range definition.Moves {
-		turn := wave(definition.MaxInFlight > 0, move.Wave)
-		if move.Idle && turn != "" {
-			turn = "last"
-		}
-		s.add(turn, view.Yellow.In("move"), move.Release, "from "+move.From)
+		s.add(turn(definition.MaxInFlight > 0, move.Wave, move.Idle), view.Yellow.In("move"), move.Release, transition(move.From, definition.Chart))
 	}
 	for _, release := range definition.Updates {
 		s.add("", view.Green.In("update"), release, "keeps its chart")
@@ -218,10 +218,17 @@ func describeDefinition(definition cozypreview.Definition, s *section) {
 		s.add("", view.Faint.In("skip"), release, "suspended")
 	}
 	if len(definition.Moves) > 0 {
-		s.notes = append(s.notes, view.Plain.In(fmt.Sprintf("%s to %s, %s",
-			view.Count(len(definition.Moves), "release"), definition.Chart, pace(definition.MaxInFlight))))
+		s.notes = append(s.notes, view.Plain.In(view.Count(len(definition.Moves), "release")+", "+pace(definition.MaxInFlight)))
 	}
 	s.noteStall(&definition.Outcome)
+}
+
+// transition leaves out the charts' source if it stays the same.
+func transition(from, to string) string {
+	if chart, source, found := strings.Cut(to, " from "); found && strings.HasSuffix(from, " from "+source) {
+		from, to = strings.TrimSuffix(from, " from "+source), chart
+	}
+	return from + " -> " + to
 }
 
 func pace(maxInFlight int) string {
@@ -235,28 +242,28 @@ func describePackage(pkg *functionpreview.PackageChange, s *section) {
 	waves := slices.ContainsFunc(pkg.Functions, func(user functionpreview.FunctionChange) bool { return user.Wave != 0 })
 	restarts := 0
 	for _, user := range pkg.Functions {
-		if describeFunction(user, wave(waves, user.Wave), s); user.Action == functionpreview.Restart {
+		if describeFunction(user, turn(waves, user.Wave, false), s); user.Action == functionpreview.Restart {
 			restarts++
 		}
 	}
 	if restarts > 1 {
-		s.notes = append(s.notes, view.Plain.In(fmt.Sprintf("%d restart, %s", restarts, pace(pkg.MaxInFlight))))
+		s.notes = append(s.notes, view.Plain.In(view.Count(restarts, "restart")+", "+pace(pkg.MaxInFlight)))
 	}
 	if pkg.Problem != nil {
 		s.notes = append(s.notes, view.Red.In("held: "+pkg.Problem.Message))
 	}
 }
 
-func describeFunction(change functionpreview.FunctionChange, turn string, s *section) {
+func describeFunction(change functionpreview.FunctionChange, when string, s *section) {
 	switch change.Action {
 	case functionpreview.Create:
-		s.add(turn, view.Green.In("start"), change.Function, change.Image)
+		s.add(when, view.Green.In("start"), change.Function, change.Image)
 	case functionpreview.Restart:
-		s.add(turn, view.Yellow.In("restart"), change.Function, change.Image)
+		s.add(when, view.Yellow.In("restart"), change.Function, change.Image)
 	case functionpreview.Update:
-		s.add(turn, view.Green.In("update"), change.Function, "no restart")
+		s.add(when, view.Green.In("update"), change.Function, "no restart")
 	case functionpreview.Blocked:
-		s.add(turn, view.Red.In("blocked"), change.Function, change.Problem.Message)
+		s.add(when, view.Red.In("blocked"), change.Function, change.Problem.Message)
 	}
 	for _, warning := range change.Warnings {
 		s.warn(change.Function + ": " + warning.Message)
