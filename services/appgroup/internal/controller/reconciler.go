@@ -69,6 +69,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
+	defer r.tasks.awaitNew(ctx, group.Name)
 	started := time.Now()
 	workErr := p.work(ctx)
 	if workErr == nil && p.Record.Undo.Is(plan.Teardown) && p.Record.Undo.Phase == plan.Succeeded {

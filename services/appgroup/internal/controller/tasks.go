@@ -20,6 +20,8 @@ import (
 const (
 	firstRetryDelay = 500 * time.Millisecond
 	maxRetryDelay   = time.Minute
+	// patience is how long a task may keep a reconcile worker waiting.
+	patience = 3 * time.Second
 )
 
 // tasks runs the work that waits on chart repositories outside the reconcile workers, so that a slow repository
@@ -43,7 +45,10 @@ type task struct {
 	input  string
 	cancel context.CancelFunc
 	done   chan struct{}
-	result taskResult
+	// answered is closed by answer, at the end of the first attempt, or when our patience runs out.
+	answered <-chan struct{}
+	answer   func()
+	result   taskResult
 }
 
 type taskResult struct {
@@ -86,7 +91,8 @@ func (t *tasks) poll(
 	// The manager's end cancels a pass before Start sees it, so a task is never added too late to be dropped.
 	if ctx.Err() == nil {
 		detached, cancel := context.WithCancel(context.WithoutCancel(ctx))
-		started := &task{input: input, cancel: cancel, done: make(chan struct{})}
+		answered, answer := context.WithTimeout(detached, patience)
+		started := &task{input: input, cancel: cancel, done: make(chan struct{}), answered: answered.Done(), answer: answer}
 		t.running[key] = started
 		go t.repeat(detached, key.group, started, recheck, work)
 	}
@@ -100,6 +106,7 @@ func (t *tasks) repeat(ctx context.Context, group string, own *task, recheck tim
 		t.mu.Lock()
 		own.result = result
 		t.mu.Unlock()
+		own.answer()
 		select {
 		case t.finished <- event.GenericEvent{Object: &v1alpha1.ApplicationGroup{ObjectMeta: metav1.ObjectMeta{Name: group}}}:
 		case <-ctx.Done():
@@ -115,6 +122,20 @@ func (t *tasks) repeat(ctx context.Context, group string, own *task, recheck tim
 		case <-time.After(wait):
 		case <-ctx.Done():
 			return
+		}
+	}
+}
+
+// awaitNew holds a worker for a while if it has just started a task. So many new groups are taken a few at a time,
+// in the queue's order, and a slow repository still cannot keep a worker.
+func (t *tasks) awaitNew(ctx context.Context, group string) {
+	t.mu.Lock()
+	known := t.running[taskKey{group, plan.Forward}]
+	t.mu.Unlock()
+	if known != nil {
+		select {
+		case <-known.answered:
+		case <-ctx.Done():
 		}
 	}
 }
