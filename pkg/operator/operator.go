@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 
 	"github.com/go-logr/logr"
@@ -23,6 +24,9 @@ import (
 
 // DefaultNamespace is the operator's own namespace when POD_NAMESPACE is not set.
 const DefaultNamespace = "quintet-system"
+
+// defaultGCPercent is half of Go's. An operator's heap is mostly its cache, and it is idle most of the time.
+const defaultGCPercent = 50
 
 // version is set by the linker.
 var version = "dev"
@@ -40,6 +44,8 @@ type Definition struct {
 	Requires []schema.GroupVersionResource
 	// Optional lists those that it uses when they are served.
 	Optional []schema.GroupVersionResource
+	// GCPercent, if set, replaces the default for how far the heap may grow between collections. GOGC beats both.
+	GCPercent int
 	// Flags, if set, adds the operator's own flags.
 	Flags func(*flag.FlagSet)
 	// Aliases maps other names of flags, such as upstream's, to ours.
@@ -76,6 +82,9 @@ func Main(def Definition) {
 		return
 	}
 	opts.Namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), opts.Namespace)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(cmp.Or(def.GCPercent, defaultGCPercent))
+	}
 	ctrl.SetLogger(opts.Logger)
 	klog.SetLogger(opts.Logger)
 

@@ -153,7 +153,7 @@ func (r *Reporter) storesConditions() bool {
 
 // statusOf returns a copy of obj's status as JSON values.
 func statusOf(obj client.Object) (map[string]any, error) {
-	whole, err := runtime.DefaultUnstructuredConverter.ToUnstructured(obj)
+	whole, err := runtime.DefaultUnstructuredConverter.ToUnstructured(onlyStatus(obj))
 	if err != nil {
 		return nil, fmt.Errorf("read status: %w", err)
 	}
@@ -162,6 +162,18 @@ func statusOf(obj client.Object) (map[string]any, error) {
 		return map[string]any{}, nil
 	}
 	return runtime.DeepCopyJSON(status), nil
+}
+
+// onlyStatus spares a typed object's other fields the conversion, which every pass pays for twice.
+func onlyStatus(obj client.Object) any {
+	typed := reflect.ValueOf(obj).Elem()
+	status := typed.FieldByName("Status")
+	if !status.IsValid() {
+		return obj
+	}
+	blank := reflect.New(typed.Type())
+	blank.Elem().FieldByName("Status").Set(status)
+	return blank.Interface()
 }
 
 func outcomeOf(status map[string]any) Outcome {
