@@ -68,12 +68,14 @@ var groups = func() workload {
 			repository, err = serveCharts(ctx, releasesPerGroup)
 			return err
 		},
-		populate: func(ctx context.Context, a *api, s set) error { return a.createNamespace(ctx, simulated+s.name) },
+		populate: func(ctx context.Context, a *api, s set) error {
+			return each(ctx, groupCount(s), func(group int) error { return a.createNamespace(ctx, simulated+s.item(group)) })
+		},
 		change: func(ctx context.Context, a *api, s set) error {
 			return each(ctx, groupCount(s), func(group int) error {
 				var applications strings.Builder
 				for i := group * releasesPerGroup; i < min(s.size, (group+1)*releasesPerGroup); i++ {
-					fmt.Fprintf(&applications, applicationManifest, s.item(i), "", repository, linkName(i%releasesPerGroup), simulated+s.name)
+					fmt.Fprintf(&applications, applicationManifest, s.item(i), "", repository, linkName(i%releasesPerGroup), simulated+s.item(group))
 				}
 				return a.create(ctx, groupResource.in(""), groupManifest, s.item(group), &applications)
 			})

@@ -35,7 +35,7 @@ kind: HelmApplicationVersion
 metadata:
   name: %[1]s
   labels: {kubesphere.io/workspace: shop, application.kubesphere.io/app-id: %[2]s}
-spec: {name: %[2]s, version: %[3]s, data: %[4]s}
+spec: {name: %[2]s, version: %[3]s, appVersion: v1, data: %[4]s}
 `
 
 func apps(s set) int { return (s.size + versionsPerApp - 1) / versionsPerApp }
@@ -57,7 +57,8 @@ var appStore = workload{
 		return each(ctx, s.size, func(i int) error { return release(ctx, a, s.item(i)) })
 	},
 	floor: func(ctx context.Context, a *api, s set) error {
-		const touch, report = `{"metadata":{"labels":{"floor":"true"}}}`, `{"status":{"state":"draft"}}`
+		const touch = `{"metadata":{"labels":{"floor":"true"}}}`
+		const report = `{"status":{"state":"draft","statusTime":"2026-01-01T00:00:00Z","updateTime":"2026-01-01T00:00:00Z"}}`
 		return errors.Join(
 			each(ctx, s.size, func(i int) error { return a.merge(ctx, versionResource.in("", s.item(i)), touch) }),
 			each(ctx, apps(s), func(i int) error {

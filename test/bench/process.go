@@ -75,7 +75,10 @@ func (c *cluster) spawn(name, user string, command ...string) (*process, error) 
 		// Written into each Function's configuration, and never dialled.
 		"PULSAR_SERVICE_URL=pulsar://pulsar.example.com:6650",
 	}
-	if err := p.cmd.Start(); err != nil {
+	if err = readThrough(p.cmd.Path); err == nil {
+		err = p.cmd.Start()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("start %s: %w", name, err)
 	}
 	go func() {
@@ -84,6 +87,18 @@ func (c *cluster) spawn(name, user string, command ...string) (*process, error) 
 	}()
 	c.processes = append(c.processes, p)
 	return p, nil
+}
+
+// readThrough brings a binary into the page cache. Linux maps cached neighbours of each page that is used,
+// so a cold binary would show a smaller resident set.
+func readThrough(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(io.Discard, file)
+	return err
 }
 
 func (p *process) stop() {
@@ -105,6 +120,7 @@ const (
 	quietTime = 3 * time.Second
 	// idleShare of a core tells an operator that has finished from one that is thinking.
 	idleShare = 0.05
+	maxChecks = 10
 )
 
 // awaitQuiet returns when the operator has made no request, and has hardly run, for a while.
@@ -131,14 +147,16 @@ func (c *cluster) awaitQuiet(ctx context.Context, p *process) error {
 
 // settle waits until the operator is quiet and check passes. A pause alone may be a back-off.
 func (c *cluster) settle(ctx context.Context, p *process, check func() error) error {
-	for failure := error(nil); ; {
+	var failure error
+	for range maxChecks {
 		if err := c.awaitQuiet(ctx, p); err != nil {
 			return errors.Join(err, failure)
 		}
 		if failure = check(); failure == nil {
-			return nil
+			break
 		}
 	}
+	return failure
 }
 
 // saveProfile does nothing unless the process is profiled.

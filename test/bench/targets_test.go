@@ -1,0 +1,71 @@
+package main
+
+import (
+	"io"
+	"os"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestEachKindOfMissIsReported(t *testing.T) {
+	patches := func(count int) []request { return slices.Repeat([]request{{Verb: "patch"}}, count) }
+	for want, spoil := range map[string]func(base, large, secrets *result){
+		"":                        func(base, _, _ *result) { base.requests = append(patches(2810), request{Verb: "get"}) },
+		"time / floor":            func(base, _, _ *result) { base.floor = 500 * time.Millisecond },
+		"writes an object":        func(base, _, _ *result) { base.requests = patches(2900) },
+		"peak MiB":                func(_, large, _ *result) { large.memory.peak = 257 },
+		"growth of time":          func(_, large, _ *result) { large.time = 12 * time.Second },
+		"growth of memory":        func(base, _, _ *result) { base.memory.peak = 15 },
+		"slowest small change, s": func(_, large, _ *result) { large.smallChanges = append(large.smallChanges, 3*time.Second) },
+		"slowest index, ms":       func(_, large, _ *result) { large.index.changed = 51 * time.Millisecond },
+		"release to index, s":     func(_, large, _ *result) { large.index.shown = 2 * time.Second },
+		"writes at rest":          func(base, _, _ *result) { base.restWrites = 1 },
+		"% of a core at rest":     func(_, large, _ *result) { large.restShare = 0.02 },
+		"MiB added to helmapp":    func(_, _, secrets *result) { secrets.memory.peak = 61 },
+	} {
+		results := []result{
+			{scenario: "helmapp", size: baseSize, time: time.Second, floor: time.Second, memory: usage{peak: 70}},
+			{scenario: "helmapp", size: largeSize, time: 10 * time.Second, memory: usage{peak: 200}, smallChanges: []time.Duration{time.Second}, index: &indexTimes{}},
+			{scenario: secretsScenario, operator: "helmapp", size: manySecrets, withoutSecrets: 50, memory: usage{peak: 55}},
+		}
+		spoil(&results[0], &results[1], &results[2])
+		verdicts, missed := judge(results), ""
+		for _, v := range verdicts {
+			if v.missed() {
+				missed += v.figure
+			}
+		}
+		assert.Equal(t, want, missed)
+		assert.Equal(t, min(len(want), 1), printTargets(io.Discard, verdicts), want)
+	}
+}
+
+func TestUsageIsReadWhateverTheProgramIsCalled(t *testing.T) {
+	used, err := parseUsage("7 (an) odd name) S 1 7 7 0 -1 4194560 9 0 0 0 120 30 0 0 20", "VmHWM:\t   65536 kB\nVmRSS:\t 1024 kB\nRssFile:\t   30720 kB\n")
+	require.NoError(t, err)
+	assert.Equal(t, usage{cpu: 1500 * time.Millisecond, peak: 64, binary: 30}, used)
+	_, err = parseUsage("7 (zombie) Z 1 7 7 0 -1 4194560 9 0 0 0 120 30 0 0 20", "State:\tZ\n")
+	assert.Error(t, err)
+}
+
+func TestTheAuditLogIsReadAsItGrows(t *testing.T) {
+	const line = `{"verb":"patch","user":{"username":"operator"},"objectRef":{"resource":"apps","subresource":"status"},"responseStatus":{"code":409}}` + "\n"
+	const ofTheFloor = `{"verb":"patch","user":{"username":"floor"},"objectRef":{"resource":"apps"}}` + "\n"
+	path := t.TempDir() + "/audit.log"
+	audit, err := openAuditLog(path)
+	require.NoError(t, err)
+	defer audit.close()
+	for _, step := range []struct{ text, want string }{
+		{ofTheFloor + line[:20], ""},
+		{ofTheFloor + line + line, "2 patch apps/status (409)"},
+	} {
+		require.NoError(t, os.WriteFile(path, []byte(step.text), 0o600))
+		requests, err := audit.read()
+		require.NoError(t, err)
+		assert.Equal(t, step.want, tally(requests))
+	}
+}
