@@ -4,6 +4,7 @@ package controller
 import (
 	"context"
 	"errors"
+	"maps"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -38,6 +39,7 @@ func Definition() operator.Definition {
 		Name:      "function",
 		Schemes:   []func(*runtime.Scheme) error{v1alpha1.AddToScheme},
 		Requires:  []schema.GroupVersionResource{v1alpha1.FunctionResource, v1alpha1.PackageResource},
+		GCPercent: 25, // three objects are cached for each Function
 		Flags:     opts.bind,
 		Configure: configureCache,
 		Setup:     func(ctx context.Context, mgr *operator.Manager) error { return setup(ctx, mgr, opts) },
@@ -49,6 +51,7 @@ func Definition() operator.Definition {
 type shared struct {
 	client    client.Client
 	live      client.Reader
+	userIndex userIndex
 	namespace string
 	options   *options
 	gate      *rollout.Gate
@@ -60,12 +63,16 @@ type shared struct {
 }
 
 func setup(ctx context.Context, mgr *operator.Manager, opts *options) error {
+	users, err := newUserIndex(ctx, mgr.GetCache())
+	if err != nil {
+		return err
+	}
 	s := &shared{
-		client: mgr.GetClient(), live: mgr.GetAPIReader(), namespace: mgr.Namespace, options: opts,
+		client: mgr.GetClient(), live: mgr.GetAPIReader(), userIndex: users, namespace: mgr.Namespace, options: opts,
 		gate: rollout.NewGate(rollout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &appsv1.Deployment{}, client.HasLabels{v1alpha1.FunctionLabel})),
 	}
 	// Asking now makes readiness wait for these caches, and keeps a standby replica's warm.
-	for _, kind := range []client.Object{&v1alpha1.Package{}, &appsv1.Deployment{}, &corev1.Secret{}} {
+	for _, kind := range []client.Object{&v1alpha1.Package{}, &corev1.Secret{}} {
 		if _, err := mgr.GetCache().GetInformer(ctx, kind); err != nil {
 			return err
 		}
@@ -88,8 +95,16 @@ func configureCache(_ operator.Env, options *ctrl.Options) error {
 // slimDeployment keeps only the identity of Deployments that cannot be ours.
 // They are chosen by name, not label, so that a foreign one in the way is seen to go.
 func slimDeployment(item any) (any, error) {
-	if d, ok := item.(*appsv1.Deployment); ok && d.Name != "" && !strings.HasPrefix(d.Name, plan.NamePrefix) {
+	d, ok := item.(*appsv1.Deployment)
+	if !ok {
+		return item, nil
+	}
+	if d.Name != "" && !strings.HasPrefix(d.Name, plan.NamePrefix) {
 		return &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: d.Namespace, Name: d.Name, ResourceVersion: d.ResourceVersion}}, nil
+	}
+	// Nothing changes a cached object, so three equal maps can be one.
+	if selector := d.Spec.Selector; selector != nil && maps.Equal(d.Labels, selector.MatchLabels) && maps.Equal(d.Labels, d.Spec.Template.Labels) {
+		selector.MatchLabels, d.Spec.Template.Labels = d.Labels, d.Labels
 	}
 	return operator.Slim(item)
 }

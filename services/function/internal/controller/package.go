@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -43,7 +44,7 @@ func (r *packageReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	var users []plan.User
 	policy := rollout.PolicyOf(pkg)
 	decision, err := r.gate.Decide(ctx, plan.Source(pkg), policy, time.Now(), func() (_ []rollout.Target, err error) {
-		users, err = r.users(ctx, req.NamespacedName)
+		users, err = r.users(req.NamespacedName)
 		return plan.Targets(pkg, users), err
 	})
 	if err != nil {
@@ -65,12 +66,9 @@ func (r *packageReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	return ctrl.Result{RequeueAfter: decision.RequeueAfter}, nil
 }
 
-func (r *packageReconciler) users(ctx context.Context, pkg types.NamespacedName) ([]plan.User, error) {
-	functions, err := r.indexed(ctx, byPackage, pkg.String())
-	if err != nil {
-		return nil, err
-	}
-	users, err := observe.Users(ctx, r.client, r.options.settings, functions)
+func (r *packageReconciler) users(pkg types.NamespacedName) ([]plan.User, error) {
+	users, err := r.userIndex.of(pkg)
+	users = slices.DeleteFunc(users, func(user plan.User) bool { return !r.options.settings.Uses(user.Function) })
 	for i := range users {
 		users[i].Obstacle = r.obstacles.get(client.ObjectKeyFromObject(users[i].Function))
 	}

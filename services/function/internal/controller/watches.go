@@ -26,15 +26,13 @@ import (
 
 // Indexes of Functions.
 const (
-	byPackage     = "package"
 	byCredentials = "credentials"
 	byClaim       = "claim"
 )
 
 func addIndexes(ctx context.Context, mgr *operator.Manager) error {
 	for name, keys := range map[string]func(*v1alpha1.Function) []string{
-		byPackage: func(fn *v1alpha1.Function) []string { return []string{fn.PackageKey().String()} },
-		byClaim:   plan.Claims,
+		byClaim: plan.Claims,
 		byCredentials: func(fn *v1alpha1.Function) []string {
 			if fn.Spec.PulsarSecretRef == nil {
 				return nil
@@ -137,8 +135,13 @@ func keysOf(functions []v1alpha1.Function, err error) ([]types.NamespacedName, e
 	return keys, err
 }
 
-func (s *shared) usersOf(ctx context.Context, pkg client.Object) ([]types.NamespacedName, error) {
-	return keysOf(s.indexed(ctx, byPackage, client.ObjectKeyFromObject(pkg).String()))
+func (s *shared) usersOf(_ context.Context, pkg client.Object) ([]types.NamespacedName, error) {
+	users, err := s.userIndex.of(client.ObjectKeyFromObject(pkg))
+	keys := make([]types.NamespacedName, len(users))
+	for i, user := range users {
+		keys[i] = client.ObjectKeyFromObject(user.Function)
+	}
+	return keys, err
 }
 
 func (s *shared) rivalsOf(ctx context.Context, fn client.Object) ([]types.NamespacedName, error) {

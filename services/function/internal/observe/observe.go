@@ -42,8 +42,7 @@ func Workload(ctx context.Context, reader client.Reader, fn *v1alpha1.Function) 
 	return in, err
 }
 
-// Users pairs each Function that uses its Package with its Deployment. The
-// Deployments share memory with the reader's cache, and must not be changed.
+// Users pairs each Function that uses its Package with its Deployment.
 func Users(ctx context.Context, reader client.Reader, settings plan.Settings, functions []v1alpha1.Function) ([]plan.User, error) {
 	users := make([]plan.User, 0, len(functions))
 	for i := range functions {
@@ -51,7 +50,7 @@ func Users(ctx context.Context, reader client.Reader, settings plan.Settings, fu
 		if !settings.Uses(fn) {
 			continue
 		}
-		live, err := Find[appsv1.Deployment](ctx, reader, deploymentKey(fn), client.UnsafeDisableDeepCopy)
+		live, err := Find[appsv1.Deployment](ctx, reader, deploymentKey(fn))
 		if err != nil {
 			return nil, err
 		}
