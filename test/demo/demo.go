@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
@@ -44,7 +45,7 @@ var story = []struct {
 
 // Run tells the story, with a timed line for each step, and stops at the first that fails or exceeds stepTimeout.
 func Run(ctx context.Context, box *sandbox.Sandbox, out io.Writer, stepTimeout time.Duration) error {
-	s := &stage{box}
+	s := &stage{Sandbox: box}
 	for _, step := range story {
 		start := time.Now()
 		stepCtx, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -54,6 +55,10 @@ func Run(ctx context.Context, box *sandbox.Sandbox, out io.Writer, stepTimeout t
 			return fmt.Errorf("the step %q failed: %w", step.title, err)
 		}
 		PrintStep(out, time.Since(start), step.operator, step.title, seen)
+		for line := range strings.Lines(s.transcript.String()) {
+			fmt.Fprintf(out, "%11s%s", "", line)
+		}
+		s.transcript.Reset()
 	}
 	return nil
 }

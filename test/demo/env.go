@@ -12,7 +12,7 @@ import (
 
 func (s *stage) changeValue(ctx context.Context) (string, error) {
 	const newHost = "relay.example.com"
-	source := object("sys.bytetrade.io/v1alpha1", "SystemEnv", "", "smtp-host")
+	wiki := object("sys.bytetrade.io/v1alpha1", "AppEnv", "wiki-demo", "wiki-demo")
 	mailer := object("sys.bytetrade.io/v1alpha1", "AppEnv", "mail", "mailer")
 	manager := object("app.bytetrade.io/v1alpha1", "ApplicationManager", "", "wiki-demo-wiki")
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "mail", Name: "mailer-env"}}
@@ -23,7 +23,10 @@ func (s *stage) changeValue(ctx context.Context) (string, error) {
 		func() error { return retry(ctx, func() error { return s.apply(ctx, "demo/env-olares.yaml") }) }, // until the new CRD is served
 		func() error { return s.awaitState(ctx, mailer, status.StateReady) },
 		func() error { return s.awaitRestarts(ctx, "mail", "mailer", 0) },
-		func() error { return s.patch(ctx, source, `{"value":"`+newHost+`"}`) },
+		func() error { return s.awaitState(ctx, wiki, status.StateReady) },
+		func() error {
+			return s.planAndApply(ctx, "demo/env.yaml", "value: smtp.example.com", "value: "+newHost)
+		},
 		func() error {
 			return s.await(ctx, secret, func() error { return expect("SMTP_HOST", string(secret.Data["SMTP_HOST"]), newHost) })
 		},

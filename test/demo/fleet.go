@@ -45,6 +45,7 @@ func (s *stage) breakFleet(ctx context.Context) (string, error) {
 	err := inOrder(
 		func() error { return s.pinFleet(ctx, "2.0.0") },
 		func() error { return s.awaitState(ctx, definition(), status.StateStalled) },
+		func() error { return s.show(ctx, 0, "status") },
 	)
 	var releases helmv2.HelmReleaseList
 	if err := errors.Join(err, s.Client.List(ctx, &releases, client.MatchingLabels{"apps.cozystack.io/application.kind": "Cache"})); err != nil {

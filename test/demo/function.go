@@ -14,7 +14,9 @@ func (s *stage) runFunction(ctx context.Context) (string, error) {
 	return "enrich-orders ran orders:1.0, then moved to orders:1.1", inOrder(
 		func() error { return s.apply(ctx, "demo/function.yaml") },
 		func() error { return s.awaitState(ctx, function, status.StateReady) },
-		func() error { return s.patch(ctx, pack, `{"spec":{"functionType":{"cloud":{"image":"`+newImage+`"}}}}`) },
+		func() error {
+			return s.patch(ctx, pack, `{"spec":{"functionType":{"cloud":{"image":"`+newImage+`"}}}}`)
+		},
 		func() error { return s.awaitRestarts(ctx, "streams", "function-enrich-orders", 1) },
 		func() error { return s.expectImage(ctx, "streams", "function-enrich-orders", newImage) },
 		func() error { return s.awaitState(ctx, pack, status.StateReady) },

@@ -39,7 +39,7 @@ func (s *stage) breakGroup(ctx context.Context) (string, error) {
 	group := shop()
 	return "database went to 2.0.0, web 2.0.0 failed its migration, both are back on 1.0.0", inOrder(
 		func() error {
-			return s.apply(ctx, "demo/group.yaml", "database, version: 1.0.0", "database, version: 2.0.0", "web, version: 1.0.0", "web, version: 2.0.0")
+			return s.planAndApply(ctx, "demo/group.yaml", "database, version: 1.0.0", "database, version: 2.0.0", "web, version: 1.0.0", "web, version: 2.0.0")
 		},
 		func() error {
 			return s.await(ctx, group, func() error {

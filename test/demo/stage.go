@@ -26,7 +26,11 @@ import (
 const storeInCluster = "http://quintet-helmapp.quintet-system.svc:8080"
 
 // stage is the sandbox, with the moves that the steps share.
-type stage struct{ *sandbox.Sandbox }
+type stage struct {
+	*sandbox.Sandbox
+	// transcript holds the commands that the present step shows, with their output.
+	transcript strings.Builder
+}
 
 func (s *stage) storeURL() string { return "http://" + s.Operator("helmapp").Address("repo") }
 

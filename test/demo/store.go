@@ -5,13 +5,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quintet-dev/quintet/pkg/testenv"
 	helmapp "github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
 	"github.com/quintet-dev/quintet/test/sandbox/chartserver"
 )
@@ -30,18 +27,26 @@ var catalogue = []struct{ folder, name, version, appVersion string }{
 }
 
 func (s *stage) publish(ctx context.Context) (string, error) {
-	for _, chart := range catalogue {
+	for i, chart := range catalogue {
 		archive, err := chartserver.Package(filepath.Join(s.Root, "deploy", "examples", "charts", chart.folder), chart.name, chart.version, chart.appVersion)
 		if err != nil {
 			return "", err
 		}
-		version, err := s.push(ctx, chart.name, chart.version, archive)
-		if err != nil {
+		name := chart.name + "-" + chart.version + ".tgz"
+		if err := s.save(name, archive); err != nil {
 			return "", err
 		}
-		for _, action := range []helmapp.Action{helmapp.ActionSubmit, helmapp.ActionPass, helmapp.ActionRelease} {
-			if err := s.review(ctx, version, action); err != nil {
-				return "", err
+		// The first goes through review in the open, and the others in the same way.
+		run := s.quietly
+		if i == 0 {
+			run = s.show
+		}
+		version := chart.name + " " + chart.version
+		for _, line := range []string{"push " + name, "submit " + version, "pass " + version, "release " + version} {
+			if err := run(ctx, 0, "store "+line); err != nil {
+				stored := &helmapp.HelmApplicationVersion{ObjectMeta: metav1.ObjectMeta{Name: chart.name + "-" + chart.version}}
+				_ = s.Client.Get(context.WithoutCancel(ctx), client.ObjectKeyFromObject(stored), stored) // one that was never stored has no conditions
+				return "", s.explain(stored, err)
 			}
 		}
 	}
@@ -58,38 +63,5 @@ func (s *stage) publish(ctx context.Context) (string, error) {
 			return err
 		}
 		return expect("versions that helm finds", strings.Count(found, "store/"), len(catalogue))
-	})
-}
-
-func (s *stage) push(ctx context.Context, name, number string, archive []byte) (*helmapp.HelmApplicationVersion, error) {
-	manifests, err := s.example("demo/store.yaml", "web", name, "1.0.0", number)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := testenv.DecodeObjects(manifests)
-	if err != nil {
-		return nil, err
-	}
-	version := &helmapp.HelmApplicationVersion{}
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(objects[1].Object, version); err != nil {
-		return nil, err
-	}
-	version.Spec.Data = archive
-	if err := client.IgnoreAlreadyExists(s.Client.Create(ctx, objects[0])); err != nil {
-		return nil, err
-	}
-	if err := s.Client.Create(ctx, version); err != nil {
-		return nil, err
-	}
-	return version, s.await(ctx, version, func() error { return expect("digest recorded", version.Spec.Digest != "", true) })
-}
-
-// review repeats an action whose write lost to one of the operator's.
-func (s *stage) review(ctx context.Context, version *helmapp.HelmApplicationVersion, action helmapp.Action) error {
-	return s.await(ctx, version, func() error {
-		if err := version.Review(action, "admin", "", time.Now()); err != nil {
-			return err
-		}
-		return s.Client.Status().Update(ctx, version)
 	})
 }
