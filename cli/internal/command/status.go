@@ -107,7 +107,7 @@ func (r *statusRun) many(ctx context.Context, c *cluster.Cluster, chosen []*kind
 	}
 
 	var shown []byte
-	err := r.follow(ctx, sources, func(rows []progress.Row) error {
+	draw := func(rows []progress.Row) error {
 		result.Objects = append([]progress.Row{}, rows...)
 		var frame bytes.Buffer
 		offScreen := *r.session
@@ -119,11 +119,14 @@ func (r *statusRun) many(ctx context.Context, c *cluster.Cluster, chosen []*kind
 		shown = frame.Bytes()
 		_, err := r.out.Write(shown)
 		return err
-	})
-	if errors.Is(err, errTimeout) {
-		return nil
 	}
-	return err
+	if err := draw(result.Objects); err != nil {
+		return err
+	}
+	if err := r.follow(ctx, sources, draw); !errors.Is(err, errTimeout) {
+		return err
+	}
+	return nil
 }
 
 // separate comes before each result of a watch.
