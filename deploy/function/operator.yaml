@@ -121,6 +121,34 @@ rules:
     verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: quintet-function-edit
+  labels:
+    app.kubernetes.io/name: "function"
+    app.kubernetes.io/part-of: quintet
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+rules:
+  - apiGroups: [fs.functionstream.github.io]
+    resources: [functions]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: quintet-function-view
+  labels:
+    app.kubernetes.io/name: "function"
+    app.kubernetes.io/part-of: quintet
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [fs.functionstream.github.io]
+    resources: [packages]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   labels:

@@ -14,4 +14,4 @@
 {{- end }}
 {{- end }}
 {{- end }}
-{{ include "common.operator" (dict "root" . "args" $args "env" $env) }}
+{{ include "common.operator" (dict "root" . "rollouts" true "args" $args "env" $env) }}

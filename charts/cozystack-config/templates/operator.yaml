@@ -3,7 +3,7 @@
 {{- if not (hasKey $resources $restart.kind) }}
 {{- fail (printf "restart.kind is %q: use auto, Deployment, DaemonSet or none" $restart.kind) }}
 {{- end }}
-{{ include "common.operator" (dict "root" . "args" (list
+{{ include "common.operator" (dict "root" . "rollouts" true "args" (list
   (print "--restart-kind=" $restart.kind)
   (print "--restart-namespace=" $restart.namespace)
   (print "--restart-name=" $restart.name)

@@ -8,4 +8,4 @@
 {{- $env = append $env (dict "name" "PULSAR_AUTH_PLUGIN" "valueFrom" (dict "secretKeyRef" (dict "name" . "key" "authPlugin"))) }}
 {{- $env = append $env (dict "name" "PULSAR_AUTH_PARAMS" "valueFrom" (dict "secretKeyRef" (dict "name" . "key" "authParams"))) }}
 {{- end }}
-{{ include "common.operator" (dict "root" . "args" $args "env" $env) }}
+{{ include "common.operator" (dict "root" . "rollouts" true "args" $args "env" $env) }}
