@@ -35,6 +35,8 @@ type Manager struct {
 	reporters   map[schema.GroupVersionResource]*status.Reporter
 	collectors  []prometheus.Collector
 	readyChecks []healthz.Checker
+	// takeover is nil without leader election.
+	takeover *takeover
 }
 
 // Reporter returns the status reporter of a served resource. Call it during Setup.
@@ -126,6 +128,11 @@ func newManager(ctx context.Context, def Definition, restConfig *rest.Config, op
 	if !opts.EnableHTTP2 {
 		options.Metrics.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
 	}
+	var onElection *takeover
+	if opts.LeaderElect {
+		onElection = &takeover{log: opts.Logger}
+		options.Cache.NewInformer = onElection.newInformer
+	}
 	if def.Configure != nil {
 		if err := def.Configure(env, &options); err != nil {
 			return nil, fmt.Errorf("configure %s: %w", def.Name, err)
@@ -135,7 +142,7 @@ func newManager(ctx context.Context, def Definition, restConfig *rest.Config, op
 	if err != nil {
 		return nil, fmt.Errorf("create the manager: %w", err)
 	}
-	return &Manager{Manager: mgr, Env: env, name: def.Name, reporters: map[schema.GroupVersionResource]*status.Reporter{}}, nil
+	return &Manager{Manager: mgr, Env: env, name: def.Name, takeover: onElection, reporters: map[schema.GroupVersionResource]*status.Reporter{}}, nil
 }
 
 // waitForDiscovery covers the moment between a CRD becoming established and the API server listing it.
