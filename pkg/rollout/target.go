@@ -87,7 +87,8 @@ func MarkOf(obj metav1.Object) Mark {
 		return Mark{}
 	}
 	movedAt, err := time.Parse(time.RFC3339Nano, value)
-	if err != nil || movedAt.IsZero() {
+	// An offset can push a time past the years that can be written back.
+	if year := movedAt.UTC().Year(); err != nil || year <= 1 || year > 9999 {
 		// Reading a damaged time as long ago makes the target prove its health.
 		movedAt = time.Unix(0, 0).UTC()
 	}

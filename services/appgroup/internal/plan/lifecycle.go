@@ -94,7 +94,7 @@ func (r *Record) Protect(group *v1alpha1.ApplicationGroup) {
 
 // HandleRetry starts the pinned plan again if it has failed and the group asks with a fresh value.
 func (r *Record) HandleRetry(group *v1alpha1.ApplicationGroup) {
-	if !r.retried(group) {
+	if r.Forward == nil || !r.retried(group) {
 		return
 	}
 	r.Retry = group.Annotations[v1alpha1.RetryAnnotation]

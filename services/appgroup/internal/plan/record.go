@@ -140,12 +140,18 @@ func (r *Record) whole() bool {
 			return false
 		}
 	}
-	for _, run := range []*Run{r.Forward, r.Undo} {
-		if run != nil && (run.Steps == nil || slices.Contains(slices.Collect(maps.Values(run.Steps)), nil)) {
-			return false
-		}
+	return r.Forward.whole(Forward) && r.Undo.whole(Rollback, Reversal, Teardown) &&
+		!slices.Contains(r.Plan.All(), nil) && !slices.Contains(r.Good.All(), nil)
+}
+
+// whole reports whether the run, if there is one, is of one of the kinds and in a phase that its kind has.
+func (run *Run) whole(kinds ...RunKind) bool {
+	if run == nil {
+		return true
 	}
-	return !slices.Contains(r.Plan.All(), nil) && !slices.Contains(r.Good.All(), nil)
+	known := slices.Contains([]Phase{Applying, Removing, Succeeded, Failed}, run.Phase) || (run.Phase == Checking && run.Kind == Rollback)
+	return known && slices.Contains(kinds, run.Kind) &&
+		run.Steps != nil && !slices.Contains(slices.Collect(maps.Values(run.Steps)), nil)
 }
 
 // inherit takes over from a group of the same name, as after a restore from backup. What that group installed

@@ -112,16 +112,32 @@ func ownedBefore(record string) ([]byte, error) {
 	if json.Unmarshal([]byte(record), &before) != nil {
 		return []byte(upstreamFields), nil
 	}
-	// A variable may have a value or a source but not both, so we own both.
 	pod := &before.Spec.Template.Spec
-	for _, container := range slices.Concat(pod.InitContainers, pod.Containers) {
-		for i := range container.Env {
-			variable := &container.Env[i]
-			variable.Value = cmp.Or(variable.Value, "any")
-			variable.ValueFrom = cmp.Or(variable.ValueFrom, &corev1.EnvVarSource{})
+	pod.Volumes = oncePerName(pod.Volumes, func(v corev1.Volume) string { return v.Name })
+	for _, containers := range []*[]corev1.Container{&pod.InitContainers, &pod.Containers} {
+		*containers = oncePerName(*containers, func(c corev1.Container) string { return c.Name })
+		for i := range *containers {
+			container := &(*containers)[i]
+			container.Env = oncePerName(container.Env, func(v corev1.EnvVar) string { return v.Name })
+			// A variable may have a value or a source but not both, so we own both.
+			for j := range container.Env {
+				variable := &container.Env[j]
+				variable.Value = cmp.Or(variable.Value, "any")
+				variable.ValueFrom = cmp.Or(variable.ValueFrom, &corev1.EnvVarSource{})
+			}
 		}
 	}
 	return json.Marshal(before)
+}
+
+// oncePerName drops repeats. A patch removes an item by its name, so removing a repeat would take the wanted one too.
+func oncePerName[T any](items []T, name func(T) string) []T {
+	seen := make(map[string]bool, len(items))
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeat := seen[name(item)]
+		seen[name(item)] = true
+		return repeat
+	})
 }
 
 // addMark makes the patch's metadata replace whatever mark live has.
