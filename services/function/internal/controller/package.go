@@ -54,7 +54,7 @@ func (r *packageReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ct
 	if released, err := r.protect(ctx, pkg, len(users) > 0); released || err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	if err := r.advance(ctx, policy, decision, users); err != nil {
+	if err := r.advance(ctx, req.NamespacedName, policy, decision, users); err != nil {
 		return ctrl.Result{}, err
 	}
 
@@ -76,7 +76,7 @@ func (r *packageReconciler) users(pkg types.NamespacedName) ([]plan.User, error)
 }
 
 // advance wakes the Functions whose turn has come, and brings the marks up to date.
-func (r *packageReconciler) advance(ctx context.Context, policy rollout.Policy, decision rollout.Decision, users []plan.User) error {
+func (r *packageReconciler) advance(ctx context.Context, pkg types.NamespacedName, policy rollout.Policy, decision rollout.Decision, users []plan.User) error {
 	if !policy.Staged() {
 		// The change to the Package has woken them all.
 		decision.Moves = nil
@@ -99,20 +99,23 @@ func (r *packageReconciler) advance(ctx context.Context, policy rollout.Policy, 
 
 	var failures []error
 	for _, remark := range decision.Remarks {
-		failures = append(failures, r.remark(ctx, byName[remark.Name].Deployment, remark.Mark))
+		failures = append(failures, r.remark(ctx, pkg, byName[remark.Name].Deployment, remark.Mark))
 	}
 	return errors.Join(failures...)
 }
 
-func (r *packageReconciler) remark(ctx context.Context, cached *appsv1.Deployment, mark rollout.Mark) error {
+func (r *packageReconciler) remark(ctx context.Context, pkg types.NamespacedName, cached *appsv1.Deployment, mark rollout.Mark) error {
 	marked := cached.DeepCopy()
 	mark.Apply(marked)
 	err := r.client.Patch(ctx, marked, guardedPatch(cached))
-	// Whatever changed or removed the Deployment brings another pass.
-	if err == nil || apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return nil
+	switch {
+	case apierrors.IsConflict(err):
+		// An event need not follow: admission and proxies answer so too.
+		r.packageQueue.add(r.pacer.Pause, pkg)
+	case client.IgnoreNotFound(err) != nil:
+		return fmt.Errorf("mark Deployment %s/%s: %w", cached.Namespace, cached.Name, err)
 	}
-	return fmt.Errorf("mark Deployment %s/%s: %w", cached.Namespace, cached.Name, err)
+	return nil
 }
 
 // protect keeps the finalizer on the Package until it is deleted and may go. It
