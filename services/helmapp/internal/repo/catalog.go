@@ -2,13 +2,13 @@ package repo
 
 import (
 	"bytes"
-	"cmp"
 	"compress/gzip"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,7 +23,10 @@ import (
 // entry is a version that holds a file name. Entries never change; they are replaced.
 type entry struct {
 	version *plan.Version
-	rank    plan.Rank
+	// These are derived from version once, not at each of the many builds that it is part of.
+	chart, file string
+	since       time.Time
+	rank        plan.Rank
 	// text is the version's part of the index. It is nil if the version is not to be served.
 	text []byte
 }
@@ -54,11 +57,12 @@ func newCatalog(hasBucket bool) *catalog {
 
 func (c *catalog) OnAdd(obj any, _ bool) {
 	v := obj.(*plan.Version)
-	if _, claimed := plan.PublishedAt(v); !claimed {
+	since, claimed := plan.PublishedAt(v)
+	if !claimed {
 		c.set(v.Name, nil)
 		return
 	}
-	next := &entry{version: v, rank: plan.RankOf(v)}
+	next := &entry{version: v, chart: v.Spec.Name, file: plan.FileName(v), since: since, rank: plan.RankOf(v)}
 	if plan.Servable(v, c.hasBucket) {
 		next.text = encodeEntry(v)
 	}
@@ -90,10 +94,7 @@ func sameEntry(a, b *entry) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	facts := func(v *plan.Version) [3]string {
-		return [3]string{plan.FileName(v), v.AppID(), v.Annotations[v1alpha1.PublishedAtAnnotation]}
-	}
-	return bytes.Equal(a.text, b.text) && facts(a.version) == facts(b.version)
+	return bytes.Equal(a.text, b.text) && a.file == b.file && a.since.Equal(b.since) && a.version.AppID() == b.version.AppID()
 }
 
 func (c *catalog) current() *snapshot {
@@ -108,14 +109,13 @@ func (c *catalog) current() *snapshot {
 func build(entries map[string]*entry) *snapshot {
 	s := &snapshot{files: make(map[string]*entry, len(entries))}
 	for _, e := range entries {
-		file := plan.FileName(e.version)
-		if other := s.files[file]; other == nil || plan.Outranks(e.version, other.version) {
-			s.files[file] = e
+		if other := s.files[e.file]; other == nil || plan.Outranks(e.version, other.version) {
+			s.files[e.file] = e
 		}
 	}
 	maps.DeleteFunc(s.files, func(_ string, e *entry) bool { return e.text == nil })
 	s.served = slices.SortedFunc(maps.Values(s.files), func(a, b *entry) int {
-		if order := cmp.Compare(a.version.Spec.Name, b.version.Spec.Name); order != 0 {
+		if order := strings.Compare(a.chart, b.chart); order != 0 {
 			return order
 		}
 		return b.rank.Compare(a.rank)
@@ -138,19 +138,18 @@ func build(entries map[string]*entry) *snapshot {
 func encodeIndex(served []*entry) []byte {
 	generated, size := time.Unix(0, 0), 128
 	for _, e := range served {
-		if since, _ := plan.PublishedAt(e.version); since.After(generated) {
-			generated = since
+		if e.since.After(generated) {
+			generated = e.since
 		}
-		size += len(e.text) + len(e.version.Spec.Name) + 8
+		size += len(e.text) + len(e.chart) + 8
 	}
 	index := fmt.Appendf(make([]byte, 0, size), `{"apiVersion":"v1","generated":%q,"entries":{`, generated.UTC().Format(time.RFC3339))
 	for i, e := range served {
-		name := e.version.Spec.Name
-		if i == 0 || served[i-1].version.Spec.Name != name {
-			index = fmt.Appendf(index, "\n%q:[", name)
+		if i == 0 || served[i-1].chart != e.chart {
+			index = fmt.Appendf(index, "\n%q:[", e.chart)
 		}
 		index = append(append(index, '\n'), e.text...)
-		if i+1 == len(served) || served[i+1].version.Spec.Name != name {
+		if i+1 == len(served) || served[i+1].chart != e.chart {
 			index = append(index, ']')
 		}
 		if i+1 < len(served) {
