@@ -38,6 +38,17 @@ metadata:
 spec: {name: %[2]s, version: %[3]s, appVersion: v1, data: %[4]s}
 `
 
+// The floor's writes hold what KubeSphere's store needs, and nothing of ours.
+const (
+	adoptVersion = `{"metadata":{"finalizers":["helmappversion.application.kubesphere.io"],"labels":{"application.kubesphere.io/repo-id":"repo-helm"},
+		"ownerReferences":[{"apiVersion":"application.kubesphere.io/v1alpha1","kind":"HelmApplication","name":%q,"uid":"00000000-0000-0000-0000-000000000000"}]}}`
+	adoptApp     = `{"metadata":{"finalizers":["helmapplication.application.kubesphere.io"]}}`
+	activeStatus = `{"status":{"state":"active","latestVersion":"1.4.0 [v1]","statusTime":%[1]q,"updateTime":%[1]q}}`
+	storeCopy    = `{"apiVersion":"application.kubesphere.io/v1alpha1","kind":"HelmApplication","spec":{"name":%[1]q},
+		"metadata":{"name":"%[1]s-store","finalizers":["helmapplication.application.kubesphere.io"],"labels":{"kubesphere.io/workspace-origin":"shop",
+		"application.kubesphere.io/repo-id":"repo-helm","application.kubesphere.io/app-category-id":"ctg-uncategorized"}}}`
+)
+
 func apps(s set) int { return (s.size + versionsPerApp - 1) / versionsPerApp }
 
 func appName(s set, app int) string { return fmt.Sprintf("%s-app-%d", s.name, app) }
@@ -57,23 +68,21 @@ var appStore = workload{
 		return each(ctx, s.size, func(i int) error { return release(ctx, a, s.item(i)) })
 	},
 	floor: func(ctx context.Context, a *api, s set) error {
-		const touch = `{"metadata":{"labels":{"floor":"true"}}}`
-		const report = `{"status":{"state":"draft","statusTime":"2026-01-01T00:00:00Z","updateTime":"2026-01-01T00:00:00Z"}}`
 		return errors.Join(
-			each(ctx, s.size, func(i int) error { return a.merge(ctx, versionResource.in("", s.item(i)), touch) }),
+			each(ctx, s.size, func(i int) error {
+				app, _ := versionOf(s, i)
+				return a.merge(ctx, versionResource.in("", s.item(i)), adoptVersion, app)
+			}),
 			each(ctx, apps(s), func(i int) error {
-				app := appName(s, i)
+				app, now := appName(s, i), time.Now().Format(time.RFC3339)
 				return errors.Join(
-					a.merge(ctx, appResource.in("", app), touch),
-					a.merge(ctx, appResource.in("", app, "status"), report),
-					a.create(ctx, appResource.in(""), appManifest, app+"-floor"),
-					a.merge(ctx, appResource.in("", app+"-floor", "status"), report),
+					a.merge(ctx, appResource.in("", app), adoptApp),
+					a.merge(ctx, appResource.in("", app, "status"), activeStatus, now),
+					a.post(ctx, appResource.in(""), fmt.Appendf(nil, storeCopy, app)),
+					a.merge(ctx, appResource.in("", app+"-store", "status"), activeStatus, now),
 				)
 			}),
 		)
-	},
-	undoFloor: func(ctx context.Context, a *api, s set) error {
-		return each(ctx, apps(s), func(i int) error { return a.remove(ctx, appResource.in("", appName(s, i)+"-floor")) })
 	},
 	after: func(ctx context.Context, a *api, sets []set) error {
 		origins := 0

@@ -34,13 +34,13 @@ type options struct {
 	scenarios []string
 	sizes     []int
 	// commands holds, by operator, a command line to run in place of ours.
-	commands             map[string][]string
-	bin, crds, flux      string
-	profiles             string
-	rest, timeout        time.Duration
-	secrets              int
-	dependsOn, keepFiles bool
-	root                 string
+	commands              map[string][]string
+	bin, crds, flux       string
+	profiles              string
+	rest, timeout         time.Duration
+	secrets, maxFloorSize int
+	dependsOn, keepFiles  bool
+	root                  string
 }
 
 func main() {
@@ -123,9 +123,10 @@ func parseFlags() (*options, error) {
 		return nil
 	})
 	flag.StringVar(&opts.crds, "crds", "", "Folder with CRDs to install in place of ours of the same names.")
-	flag.StringVar(&opts.profiles, "profiles", "", "Folder to save CPU and heap profiles of our operators in. Profiling costs time and memory.")
+	flag.StringVar(&opts.profiles, "profiles", "", "Folder to save CPU and heap profiles in, of our operators and the API server. Profiling costs time and memory.")
 	flag.DurationVar(&opts.rest, "rest", 10*time.Second, "How long an operator is observed at rest.")
 	flag.DurationVar(&opts.timeout, "timeout", 20*time.Minute, "Limit for one scenario at one size.")
+	flag.IntVar(&opts.maxFloorSize, "max-floor-size", baseSize, "Largest size at which the floor is measured too.")
 	flag.IntVar(&opts.secrets, "secrets", 5000, "Number of unrelated Secrets.")
 	flag.BoolVar(&opts.dependsOn, "depends-on", false, "Install the chain with Flux's dependsOn too, which takes minutes.")
 	flag.BoolVar(&opts.keepFiles, "keep", false, "Keep the logs and the audit log, as after a failure.")

@@ -159,18 +159,6 @@ func (c *cluster) settle(ctx context.Context, p *process, check func() error) er
 	return failure
 }
 
-// saveProfile does nothing unless the process is profiled.
-func (c *cluster) saveProfile(ctx context.Context, p *process, query, file string) error {
-	if p.pprof == "" {
-		return nil
-	}
-	body, err := fetchOnceUp(ctx, "http://"+p.pprof+"/debug/pprof/"+query)
-	if err != nil {
-		return err
-	}
-	return errors.Join(os.MkdirAll(c.profiles, 0o755), os.WriteFile(filepath.Join(c.profiles, file), body, 0o644))
-}
-
 // plainHTTP asks for no compression, like Helm and Flux.
 var plainHTTP = &http.Client{Transport: &http.Transport{DisableCompression: true}}
 

@@ -43,7 +43,10 @@ func (r result) details() string {
 		return fmt.Sprintf("  %-18s peak memory %.1f MiB without the Secrets, %.1f MiB with them", r.operator, r.withoutSecrets, r.memory.peak)
 	}
 	fmt.Fprintf(&out, "%s, %d objects\n", r.scenario, r.size)
-	line("time", "%.2f s; floor %.2f s; ratio %.2f", r.time.Seconds(), r.floor.Seconds(), r.ratio())
+	line("time", "%.2f s", r.time.Seconds())
+	if r.floor > 0 {
+		line("floor", "%.2f s; ratio %.2f", r.floor.Seconds(), r.ratio())
+	}
 	if r.dependsOn > 0 {
 		line("dependsOn", "%.2f s; ratio %.2f", r.dependsOn.Seconds(), float64(r.dependsOn)/float64(r.floor))
 	}
@@ -51,7 +54,10 @@ func (r result) details() string {
 	line("requests", "%s", tally(r.requests))
 	line("CPU", "%.2f s", r.cpu.Seconds())
 	if r.serverCPU > 0 {
-		line("server's CPU", "%.2f s; floor %.2f s", r.serverCPU.Seconds(), r.floorServerCPU.Seconds())
+		line("server's CPU", "%.2f s", r.serverCPU.Seconds())
+	}
+	if r.floorServerCPU > 0 {
+		line("  in the floor", "%.2f s", r.floorServerCPU.Seconds())
 	}
 	line("peak memory", "%.1f MiB, of which the binary is about %.1f", r.memory.peak, r.memory.binary)
 	line("at rest", "%d writes, %.1f%% of a core", r.restWrites, 100*r.restShare)

@@ -47,7 +47,7 @@ func judge(results []result) []verdict {
 			continue
 		}
 		if limit := limits[r.scenario]; r.size == baseSize || r.scenario == chainScenario {
-			if limit.ratio > 0 {
+			if limit.ratio > 0 && r.floor > 0 {
 				add("time / floor", r.ratio(), limit.ratio)
 			}
 			if limit.writes > 0 {

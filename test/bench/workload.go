@@ -43,8 +43,6 @@ type workload struct {
 	// The rest is optional.
 	// surround starts what the operator needs beside the API server, until ctx ends.
 	surround func(context.Context, *cluster) error
-	// undoFloor removes what floor has left in the operator's way.
-	undoFloor func(context.Context, *api, set) error
 	// more takes further figures from the operator once it is at rest.
 	more func(context.Context, *cluster, *process, *result) error
 }
@@ -56,7 +54,7 @@ func total(sets []set) (objects int) {
 	return objects
 }
 
-// measure times the fan-out, and the floor in the same cluster while no operator runs.
+// measure times the fan-out, and then the floor, in the same cluster with the operator stopped.
 func (w workload) measure(ctx context.Context, c *cluster, size int) ([]result, error) {
 	sets := []set{{"fleet", size}}
 	for i := range smallChanges {
@@ -66,18 +64,12 @@ func (w workload) measure(ctx context.Context, c *cluster, size int) ([]result, 
 	if err := w.prepare(ctx, c, sets); err != nil {
 		return nil, fmt.Errorf("create the objects: %w", err)
 	}
-	// The floor must not meet objects that have grown by the operator's first writes.
-	if w.onStart {
-		if err := errors.Join(w.change(ctx, c.admin, sets[0]), w.timeFloor(ctx, c, sets[0], &r)); err != nil {
-			return nil, err
-		}
-	}
 	if err := w.timeOperator(ctx, c, sets, &r); err != nil {
 		return nil, err
 	}
-	if !w.onStart {
+	if size <= c.maxFloorSize {
 		if err := w.timeFloor(ctx, c, sets[0], &r); err != nil {
-			return nil, err
+			return nil, fmt.Errorf("floor: %w", err)
 		}
 	}
 	return []result{r}, nil
@@ -98,21 +90,20 @@ func (w workload) prepare(ctx context.Context, c *cluster, sets []set) error {
 }
 
 func (w workload) timeFloor(ctx context.Context, c *cluster, s set, r *result) error {
-	before, err := c.admin.serverCPU(ctx)
-	if err != nil {
-		return err
+	if w.onStart {
+		// First writes can be made only once, so the floor gets objects of its own.
+		s.name = floorUser
+		if err := errors.Join(w.populate(ctx, c.admin, s), w.change(ctx, c.admin, s)); err != nil {
+			return err
+		}
 	}
+	before, beforeErr := c.admin.serverCPU(ctx)
 	start := time.Now()
-	if err := w.floor(ctx, c.floor, s); err != nil {
-		return fmt.Errorf("floor: %w", err)
-	}
+	err := w.floor(ctx, c.floor, s)
 	r.floor = time.Since(start)
-	after, err := c.admin.serverCPU(ctx)
+	after, afterErr := c.admin.serverCPU(ctx)
 	r.floorServerCPU = after - before
-	if err != nil || w.undoFloor == nil {
-		return err
-	}
-	return w.undoFloor(ctx, c.admin, s)
+	return errors.Join(beforeErr, err, afterErr)
 }
 
 // converge starts the operator and lets it take the objects over.
@@ -132,13 +123,13 @@ func (w workload) converge(ctx context.Context, c *cluster, sets []set) (*proces
 func (w workload) timeOperator(ctx context.Context, c *cluster, sets []set, r *result) (err error) {
 	var p *process
 	var before usage
-	if !w.onStart {
-		if p, err = w.converge(ctx, c, sets); err != nil {
-			return fmt.Errorf("before the change: %w", err)
-		}
-		if before, err = p.usage(); err != nil {
-			return err
-		}
+	if w.onStart {
+		err = w.change(ctx, c.admin, sets[0])
+	} else if p, err = w.converge(ctx, c, sets); err == nil {
+		before, err = p.usage()
+	}
+	if err != nil {
+		return fmt.Errorf("before the change: %w", err)
 	}
 	serverBefore, err := c.admin.serverCPU(ctx)
 	if err != nil {
@@ -157,9 +148,9 @@ func (w workload) timeOperator(ctx context.Context, c *cluster, sets []set, r *r
 	defer p.stop()
 	profile := fmt.Sprintf("%s-%d", w.operator, r.size)
 	tasks, taskCtx := errgroup.WithContext(ctx)
-	tasks.Go(func() error {
-		return c.saveProfile(taskCtx, p, fmt.Sprint("profile?seconds=", 2+r.size/300), profile+".cpu")
-	})
+	cpuProfile := fmt.Sprint("profile?seconds=", 2+r.size/200)
+	tasks.Go(func() error { return c.saveProfile(taskCtx, p, cpuProfile, profile+".cpu") })
+	tasks.Go(func() error { return c.saveServerProfile(taskCtx, cpuProfile, profile+".server.cpu") })
 	r.smallChanges = make([]time.Duration, len(sets)-1)
 	for i, small := range sets[1:] {
 		tasks.Go(func() (err error) {
