@@ -85,10 +85,6 @@ func (a *api) merge(ctx context.Context, object, patch string, args ...any) erro
 	return a.patch(ctx, types.MergePatchType, object, patch, args...)
 }
 
-func (a *api) remove(ctx context.Context, object string) error {
-	return send(ctx, a.client.Delete(), object)
-}
-
 // object is a decoded reply.
 type object map[string]any
 
