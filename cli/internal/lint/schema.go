@@ -136,13 +136,14 @@ func (c *checker) checkShape(path string, value any, s *schema.Structural) {
 	case map[string]any:
 		for name, child := range value {
 			at := strings.TrimPrefix(path+"."+name, ".")
-			if property, known := s.Properties[name]; known {
+			switch property, known := s.Properties[name]; {
+			case known:
 				c.checkShape(at, child, &property)
-			} else if s.AdditionalProperties != nil {
+			case s.AdditionalProperties != nil:
 				c.checkShape(at, child, s.AdditionalProperties.Structural)
-			} else if s.XPreserveUnknownFields {
+			case s.XPreserveUnknownFields:
 				c.checkShape(at, child, nil)
-			} else {
+			default:
 				c.misshapen = true
 				c.fail(at, "unknown field %.200q; %s", at, suggest(name, slices.Sorted(maps.Keys(s.Properties))))
 			}
