@@ -55,6 +55,7 @@ lint: ## Run the linters, and check that generated files and go.mod files are cu
 	golangci-lint run $(MODULES:%=./%/...)
 	@for module in $(MODULES); do echo "go vet $$module"; (cd $$module && GOWORK=off go vet ./...) || exit; done
 ifndef SERVICE
+	for module in scripts/tools scripts/tools/caroots; do (cd $$module && GOWORK=off golangci-lint run) || exit; done
 	shellcheck scripts/*.sh .ci/run
 	actionlint
 	@for service in $(SERVICES); do helm lint --strict --quiet --kube-version 1.34.0 charts/$$service || exit; done
