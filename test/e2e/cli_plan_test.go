@@ -24,9 +24,13 @@ import (
 
 // Each story here previews a change, applies it, and compares what happened with the preview.
 
-// settingsChart installs at once, or fails if its values say so.
-var settingsChart = map[string]string{"templates/settings.yaml": `{{ if .Values.broken }}{{ fail "bad values" }}{{ end }}
-{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Release.Name }} }}`}
+// settingsChart installs at once, unless its values add a pod that never starts.
+var settingsChart = map[string]string{"templates/settings.yaml": `
+{apiVersion: v1, kind: ConfigMap, metadata: {name: {{ .Release.Name }} }}
+{{- if .Values.broken }}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: {{ .Release.Name }} }, spec: {containers: [{name: main, image: broken}]}}
+{{- end }}`}
 
 // releaseSpecs returns what each HelmRelease of the namespace asks for.
 func (u cliUser) releaseSpecs() map[string]string {
@@ -95,7 +99,7 @@ Plan: 1 changed. Nothing was written.
 
 	u.Log("a watch fails with the rollout, and follows a retry")
 	u.apply(group(db, queue, strings.Replace(api, "values: {password", "timeout: 1s, values: {broken", 1)))
-	assert.Regexp(u, `stuck .*\[.*\] 2/3 .*bad values`, u.run(1, "status applicationgroup/NS --watch"))
+	assert.Regexp(u, `stuck .*\[.*\] 2/3 +Failed at .*api`, u.run(1, "status applicationgroup/NS --watch"))
 	assert.Regexp(u, u.fill(`(?s)appgroup .*stuck .*ApplicationGroup NS `), u.run(0, "status --all"))
 	u.run(0, "retry NS")
 	u.run(1, "status applicationgroup/NS --watch")
