@@ -241,7 +241,7 @@ func (l *layer) watch(req *http.Request, info *request.RequestInfo) (*http.Respo
 	if expired {
 		return refuse(http.StatusGone, info), nil
 	}
-	reply, err := l.forward(req) //nolint:bodyclose // pump closes it
+	reply, err := l.forward(req)
 	if err != nil || reply.StatusCode != http.StatusOK {
 		return reply, err
 	}
