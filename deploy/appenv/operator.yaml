@@ -48,7 +48,6 @@ rules:
     resources:
     - customresourcedefinitions
     verbs:
-    - get
     - list
     - watch
   - apiGroups:

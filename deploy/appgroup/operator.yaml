@@ -57,7 +57,6 @@ rules:
     resources:
     - customresourcedefinitions
     verbs:
-    - get
     - list
     - watch
   - apiGroups:

@@ -37,7 +37,6 @@ rules:
     resources:
     - customresourcedefinitions
     verbs:
-    - get
     - list
     - watch
   - apiGroups:

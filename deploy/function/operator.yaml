@@ -44,7 +44,6 @@ rules:
     resources:
     - customresourcedefinitions
     verbs:
-    - get
     - list
     - watch
   - apiGroups:

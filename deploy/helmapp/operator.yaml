@@ -28,7 +28,6 @@ rules:
     resources:
     - customresourcedefinitions
     verbs:
-    - get
     - list
     - watch
   - apiGroups:

@@ -33,7 +33,7 @@ var version = "dev"
 
 // Definition describes one operator.
 //
-// The operator needs get, list and watch on the CRDs that Requires and Optional name (RBAC can limit that
+// The operator needs list and watch on the CRDs that Requires and Optional name (RBAC can limit that
 // with resourceNames), and create and patch on events.k8s.io Events.
 type Definition struct {
 	// Name is the name of the binary, the field manager and the source of Events.

@@ -32,7 +32,7 @@ import (
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
 // +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,resourceNames=env-batch-lock,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch,resourceNames=appenvs.sys.bytetrade.io;systemenvs.sys.bytetrade.io;userenvs.sys.bytetrade.io;applicationmanagers.app.bytetrade.io;helmreleases.helm.toolkit.fluxcd.io
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=list;watch,resourceNames=appenvs.sys.bytetrade.io;systemenvs.sys.bytetrade.io;userenvs.sys.bytetrade.io;applicationmanagers.app.bytetrade.io;helmreleases.helm.toolkit.fluxcd.io
 
 var (
 	appEnvs    = v1alpha1.GroupVersion.WithResource("appenvs")

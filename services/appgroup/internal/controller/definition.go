@@ -32,7 +32,7 @@ import (
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=pods,verbs=list
 // +kubebuilder:rbac:groups=batch,namespace=quintet-system,resources=jobs,verbs=get;list;watch;create;delete
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch,resourceNames=applicationgroups.orkestra.azure.microsoft.com;helmreleases.helm.toolkit.fluxcd.io;helmrepositories.source.toolkit.fluxcd.io;helmcharts.source.toolkit.fluxcd.io
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=list;watch,resourceNames=applicationgroups.orkestra.azure.microsoft.com;helmreleases.helm.toolkit.fluxcd.io;helmrepositories.source.toolkit.fluxcd.io;helmcharts.source.toolkit.fluxcd.io
 
 type options struct {
 	parallelism        int

@@ -25,7 +25,7 @@ import (
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/observe"
 )
 
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch,resourceNames=applicationdefinitions.cozystack.io;cozystackresourcedefinitions.cozystack.io;helmreleases.helm.toolkit.fluxcd.io
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=list;watch,resourceNames=applicationdefinitions.cozystack.io;cozystackresourcedefinitions.cozystack.io;helmreleases.helm.toolkit.fluxcd.io
 // +kubebuilder:rbac:groups=cozystack.io,resources=applicationdefinitions;cozystackresourcedefinitions,verbs=list;watch
 // +kubebuilder:rbac:groups=cozystack.io,resources=applicationdefinitions/status;cozystackresourcedefinitions/status,verbs=patch
 // +kubebuilder:rbac:groups=helm.toolkit.fluxcd.io,resources=helmreleases,verbs=get;list;watch;patch

@@ -30,7 +30,7 @@ import (
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,resourceNames=functions.fs.functionstream.github.io;packages.fs.functionstream.github.io,verbs=get;list;watch
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,resourceNames=functions.fs.functionstream.github.io;packages.fs.functionstream.github.io,verbs=list;watch
 
 // Definition describes the operator.
 func Definition() operator.Definition {

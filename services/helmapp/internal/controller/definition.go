@@ -19,7 +19,7 @@ import (
 	"github.com/quintet-dev/quintet/services/helmapp/internal/repo"
 )
 
-// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=get;list;watch,resourceNames=helmapplications.application.kubesphere.io;helmapplicationversions.application.kubesphere.io;helmcategories.application.kubesphere.io
+// +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,verbs=list;watch,resourceNames=helmapplications.application.kubesphere.io;helmapplicationversions.application.kubesphere.io;helmcategories.application.kubesphere.io
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 var (
