@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
-	"sync/atomic"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -14,22 +14,33 @@ import (
 // one between our choosing it and a server listening on it.
 const firstPort, portCount = 15000, 17000
 
-var (
-	portOffset = rand.Int64N(portCount)
-	portsTaken atomic.Int64
-)
+// reservations holds, until this process ends, the UDP twin of each port that it picked. That keeps other
+// processes from picking the port while its server is starting or restarting.
+var reservations sync.Map
 
-// PickAddress returns a loopback address that nothing listens on, and a different one each time.
+// PickAddress returns a loopback address that nothing listens on, and that no other caller is given.
 func PickAddress() (string, error) {
 	var err error
 	for range 100 {
-		var listener net.Listener
-		listener, err = net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", firstPort+(portOffset+portsTaken.Add(1))%portCount))
-		if err == nil {
-			return listener.Addr().String(), listener.Close()
+		address := fmt.Sprintf("127.0.0.1:%d", firstPort+rand.IntN(portCount))
+		if err = reserve(address); err == nil {
+			return address, nil
 		}
 	}
 	return "", fmt.Errorf("find a free port: %w", err)
+}
+
+func reserve(address string) error {
+	twin, err := net.ListenPacket("udp", address)
+	if err != nil {
+		return err
+	}
+	reservations.Store(address, twin)
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	return listener.Close()
 }
 
 // FreeAddress is PickAddress for a test.

@@ -120,7 +120,8 @@ func milestone(event watch.EventType, release *helmv2.HelmRelease) string {
 func (s *stage) awaitDeployed(ctx context.Context, namespace, name, chart string) error {
 	release := &helmv2.HelmRelease{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
 	return s.await(ctx, release, func() error {
-		if err := inState(release, status.StateReady); err != nil {
+		// Flux writes its conditions before its history.
+		if err := errors.Join(inState(release, status.StateReady), expect("has a history", len(release.Status.History) > 0, true)); err != nil {
 			return err
 		}
 		return expect("chart", release.Status.History.Latest().VersionedChartName(), chart)

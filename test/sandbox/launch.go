@@ -23,6 +23,7 @@ type Launch struct {
 func (o *Operator) StartAs(ctx context.Context, prepare func(*Launch)) (err error) {
 	o.Stop()
 	s := o.sandbox
+	// We know that the last leader is dead, which its successor would wait out the Lease to learn.
 	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: o.name + ".quintet.dev"}}
 	if err := s.Client.Delete(ctx, lease); client.IgnoreNotFound(err) != nil {
 		return err

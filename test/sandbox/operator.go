@@ -10,12 +10,9 @@ import (
 	"regexp"
 	"syscall"
 
-	appsv1 "k8s.io/api/apps/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
-	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/operator"
 )
@@ -54,31 +51,7 @@ func (o *Operator) Install(ctx context.Context, helmArgs ...string) error {
 // Start runs bin/<name> with the arguments, environment and ServiceAccount of the operator's Deployment, and waits
 // until it is ready. A process that is running is stopped first. Volumes are not mounted.
 func (o *Operator) Start(ctx context.Context) error {
-	o.Stop()
-	s := o.sandbox
-	// We know that the last leader is dead, which its successor would wait out the Lease to learn.
-	lease := &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: Namespace, Name: o.name + ".quintet.dev"}}
-	if err := s.Client.Delete(ctx, lease); client.IgnoreNotFound(err) != nil {
-		return err
-	}
-	var deployment appsv1.Deployment
-	if err := s.Client.Get(ctx, client.ObjectKey{Namespace: Namespace, Name: "quintet-" + o.name}, &deployment); err != nil {
-		return err
-	}
-	pod := deployment.Spec.Template.Spec
-	args, env, err := o.localCommand(ctx, pod.Containers[0])
-	if err != nil {
-		return fmt.Errorf("%s: %w", o.name, err)
-	}
-	kubeconfig, err := o.writeKubeconfig(ctx, pod.ServiceAccountName)
-	if err != nil {
-		return fmt.Errorf("%s: %w", o.name, err)
-	}
-	o.process, err = s.spawn(o.name, filepath.Join(s.Root, "bin", o.name), append(env, "KUBECONFIG="+kubeconfig), args...)
-	if err != nil {
-		return fmt.Errorf("%w; run `make build` first", err)
-	}
-	return o.process.waitUntil(ctx, func() error { return probe(ctx, "http://"+o.Address("probes")+"/readyz") })
+	return o.StartAs(ctx, func(launch *Launch) { launch.Program = filepath.Join(o.sandbox.Root, "bin", o.name) })
 }
 
 // Stop asks the operator to end, and waits for it.
