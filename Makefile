@@ -34,8 +34,12 @@ up: tools build bin/sandbox ## Start a sandbox and leave it running
 down: bin/sandbox ## Stop that sandbox
 	@bin/sandbox down
 
+# The slowest packages start first, and tests that mostly wait run more at a time than there are cores.
 test: tools build bin/quintet bin/sandbox ## Run every test; SERVICE=<name> narrows it to one operator
-	go test -count=1 -timeout 30m $(TESTFLAGS) $(MODULES:%=./%/...) $(if $(SERVICE),./test/e2e)
+	go test -count=1 -timeout 30m -parallel 6 $(TESTFLAGS) ./test/e2e ./test/faults $(MODULES:%=./%/...)
+
+test-faults: tools build ## Run the long fault suite, with a crash after every write
+	go test -count=1 -timeout 60m ./test/faults -long
 
 build: $(addprefix bin/,$(PROGRAMS)) ## Build the programs into bin/
 
