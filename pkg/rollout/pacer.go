@@ -31,9 +31,14 @@ func (p *Pacer) Note(source types.NamespacedName, targets int) {
 	}
 }
 
-// Pause is how long after news of a target, or of the source's own status, the next pass should come.
-func (p *Pacer) Pause(source types.NamespacedName) time.Duration {
+// Targets returns what was last noted.
+func (p *Pacer) Targets(source types.NamespacedName) int {
 	noted, _ := p.targets.Load(source)
 	targets, _ := noted.(int)
-	return MinPause + time.Duration(targets)*pausePerTarget
+	return targets
+}
+
+// Pause is how long after news of a target, or of the source's own status, the next pass should come.
+func (p *Pacer) Pause(source types.NamespacedName) time.Duration {
+	return MinPause + time.Duration(p.Targets(source))*pausePerTarget
 }

@@ -31,6 +31,7 @@ type appReconciler struct {
 	pace         plan.Pace
 	slots        *slots
 	sources      *queue
+	backlog      backlog
 	reporter     *status.Reporter
 	restarts     *prometheus.CounterVec
 	// memories holds a *memory for each AppEnv.
@@ -47,6 +48,7 @@ func (r *appReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 		return ctrl.Result{}, err
 	}
 	memory := r.recall(req.NamespacedName)
+	r.backlog.resume(memory)
 	if memory.hasSeenNewerThan(env) {
 		// The event for the newer version is on its way.
 		return ctrl.Result{}, nil
@@ -58,10 +60,14 @@ func (r *appReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.R
 	app := plan.Resolve(snapshot.App)
 	r.tellSources(memory, app)
 	r.warn(ctx, memory, app)
+	r.backlog.note(memory, app)
 
 	app, step, err := r.deliver(ctx, memory, snapshot, app)
 	if err == nil && step.Action == plan.Rest {
 		memory.window.End()
+		if r.backlog.postpones(memory, app, step) {
+			return afterTheRest, nil
+		}
 		err = r.report(ctx, memory, app, step.Outcome)
 	}
 	if err != nil {

@@ -102,7 +102,8 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 	slots, appQueue, sourceQueue := newSlots(mgr), &queue{}, &queue{}
 	apps := &appReconciler{
 		client: mgr.GetClient(), cached: cached, live: live, pace: s.pace,
-		slots: slots, sources: sourceQueue, reporter: mgr.Reporter(appEnvs),
+		backlog: backlog{apps: appQueue, pacer: &slots.pacer},
+		slots:   slots, sources: sourceQueue, reporter: mgr.Reporter(appEnvs),
 		restarts: prometheus.NewCounterVec(prometheus.CounterOpts{
 			Name: "quintet_appenv_restarts_total", Help: "Restarts and apply requests by kind of target.",
 		}, []string{"kind"}),

@@ -26,6 +26,8 @@ type memory struct {
 	// sources and delivery are what the sources were last told.
 	sources  []types.NamespacedName
 	delivery string
+	// inFanOut and postponed belong to the backlog.
+	inFanOut, postponed bool
 	// warnings have been given already.
 	warnings []string
 }
@@ -51,6 +53,7 @@ func (r *appReconciler) forget(key types.NamespacedName) {
 	for _, source := range r.recall(key).sources {
 		r.sources.wake(source, usageNewsDelay+r.slots.pacer.Pause(source))
 	}
+	r.backlog.resume(r.recall(key))
 	r.memories.Delete(key)
 	r.reporter.Forget(key)
 }

@@ -134,3 +134,11 @@ func (q *queue) wake(key types.NamespacedName, after time.Duration) {
 		(*started).AddAfter(reconcile.Request{NamespacedName: key}, after)
 	}
 }
+
+// waiting is the number of objects that are due for a pass.
+func (q *queue) waiting() int {
+	if started := q.started.Load(); started != nil {
+		return (*started).Len()
+	}
+	return 0
+}
