@@ -41,6 +41,9 @@ test: tools build bin/quintet bin/sandbox ## Run every test; SERVICE=<name> narr
 test-faults: tools build ## Run the long fault suite, with a crash after every write
 	go test -count=1 -timeout 60m ./test/faults -long
 
+bench: tools build ## Measure the operators; BENCHFLAGS picks scenarios and sizes (docs/performance.md)
+	go run ./test/bench $(BENCHFLAGS)
+
 build: $(addprefix bin/,$(PROGRAMS)) ## Build the programs into bin/
 
 tools: ## Put the sandbox's programs into bin/tools

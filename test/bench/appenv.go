@@ -52,6 +52,8 @@ status: {state: running, opType: install, opGeneration: 1}
 var appEnvs = workload{
 	operator: "appenv",
 	targets:  []resource{managerResource, appEnvResource},
+	// The change has arrived when every app has been asked to apply it.
+	statusFollows: true,
 	populate: func(ctx context.Context, a *api, s set) error {
 		return errors.Join(
 			a.create(ctx, namespaceResource.in(""), "metadata: {name: %s, labels: {bytetrade.io/ns-owner: alice}}", s.name),
@@ -70,8 +72,8 @@ var appEnvs = workload{
 	floor: func(ctx context.Context, a *api, s set) error {
 		return each(ctx, s.size, func(i int) error {
 			return errors.Join(
-				a.patch(ctx, types.JSONPatchType, appEnvResource.in(s.name, s.item(i)+"-alice"), `[{"op":"add","path":"/envs/0/value","value":"mail.example.com"}]`),
-				a.merge(ctx, managerResource.in("", s.name+"-"+s.item(i)), `{"status":{"opGeneration":3,"statusTime":%q}}`, time.Now().Format(time.RFC3339)),
+				a.patch(ctx, types.JSONPatchType, appEnvResource.in(s.name, s.item(i)+"-alice"), `[{"op":"add","path":"/envs/0/value","value":"%d.example.com"}]`, unique()),
+				a.merge(ctx, managerResource.in("", s.name+"-"+s.item(i)), `{"status":{"opId":"%d","statusTime":%q}}`, unique(), time.Now().Format(time.RFC3339)),
 			)
 		})
 	},

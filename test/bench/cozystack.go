@@ -60,7 +60,7 @@ var definitions = workload{
 	},
 	floor: func(ctx context.Context, a *api, s set) error {
 		return each(ctx, s.size, func(i int) error {
-			return a.merge(ctx, releaseResource.in(s.name, s.item(i)), `{"spec":{"chart":{"spec":{"chart":"keydb"}}}}`)
+			return a.merge(ctx, releaseResource.in(s.name, s.item(i)), `{"spec":{"chart":{"spec":{"chart":"keydb%d"}}}}`, unique())
 		})
 	},
 	after: func(ctx context.Context, a *api, sets []set) error {

@@ -14,9 +14,8 @@ var (
 )
 
 const (
-	oldImage   = "registry.example.com/orders:1"
-	newImage   = "registry.example.com/orders:2"
-	floorImage = "registry.example.com/orders:3"
+	oldImage = "registry.example.com/orders:1"
+	newImage = "registry.example.com/orders:2"
 )
 
 const packageManifest = `
@@ -60,7 +59,7 @@ var functions = workload{
 	floor: func(ctx context.Context, a *api, s set) error {
 		return each(ctx, s.size, func(i int) error {
 			return a.patch(ctx, types.StrategicMergePatchType, deploymentResource.in(s.name, "function-"+s.item(i)),
-				`{"spec":{"template":{"spec":{"containers":[{"name":"function","image":%q}]}}}}`, floorImage)
+				`{"spec":{"template":{"spec":{"containers":[{"name":"function","image":"registry.example.com/orders:%d"}]}}}}`, unique())
 		})
 	},
 	before: expectImage(oldImage),

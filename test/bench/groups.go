@@ -81,10 +81,10 @@ var groups = func() workload {
 			})
 		},
 		floor: func(ctx context.Context, a *api, s set) error {
-			return errors.Join(a.createNamespace(ctx, floorUser), each(ctx, s.size, func(i int) error {
+			return errors.Join(a.createNamespace(ctx, s.name), each(ctx, s.size, func(i int) error {
 				return errors.Join(
-					a.create(ctx, releaseResource.in(floorUser), plainReleaseManifest, s.item(i), "", linkName(i%releasesPerGroup)),
-					declareInstalled(ctx, a, floorUser, s.item(i)),
+					a.create(ctx, releaseResource.in(s.name), plainReleaseManifest, s.item(i), "", linkName(i%releasesPerGroup)),
+					declareInstalled(ctx, a, s.name, s.item(i)),
 				)
 			}))
 		},

@@ -14,6 +14,8 @@ type result struct {
 	size               int
 
 	time, floor time.Duration
+	// lastWrite is later than time if the status of the targets follows the change.
+	lastWrite time.Duration
 	// dependsOn is the time that Flux needs for the chain by itself.
 	dependsOn time.Duration
 	// cpu is the operator's. The others are the API server's, while the operator works and during the floor.
@@ -44,6 +46,9 @@ func (r result) details() string {
 	}
 	fmt.Fprintf(&out, "%s, %d objects\n", r.scenario, r.size)
 	line("time", "%.2f s", r.time.Seconds())
+	if r.lastWrite > r.time {
+		line("with status", "%.2f s", r.lastWrite.Seconds())
+	}
 	if r.floor > 0 {
 		line("floor", "%.2f s; ratio %.2f", r.floor.Seconds(), r.ratio())
 	}

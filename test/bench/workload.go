@@ -14,6 +14,8 @@ import (
 const (
 	smallPrefix  = "small"
 	smallChanges = 3
+	// floorRounds are run, and the fastest counts: the first also pays for a cold connection and a new field manager.
+	floorRounds = 2
 )
 
 // set is some objects that one change reaches. Its name is their namespace, or starts their names.
@@ -41,11 +43,16 @@ type workload struct {
 	before, after func(context.Context, *api, []set) error
 
 	// The rest is optional.
+	// statusFollows means that the change has arrived before the status of the targets says so.
+	statusFollows bool
 	// surround starts what the operator needs beside the API server, until ctx ends.
 	surround func(context.Context, *cluster) error
 	// more takes further figures from the operator once it is at rest.
 	more func(context.Context, *cluster, *process, *result) error
 }
+
+// unique gives each write of the floor a value that its object does not have yet.
+func unique() int64 { return time.Now().UnixMicro() }
 
 func total(sets []set) (objects int) {
 	for _, s := range sets {
@@ -67,8 +74,8 @@ func (w workload) measure(ctx context.Context, c *cluster, size int) ([]result, 
 	if err := w.timeOperator(ctx, c, sets, &r); err != nil {
 		return nil, err
 	}
-	if size <= c.maxFloorSize {
-		if err := w.timeFloor(ctx, c, sets[0], &r); err != nil {
+	for round := 0; round < floorRounds && size <= c.maxFloorSize; round++ {
+		if err := w.timeFloor(ctx, c, sets[0], round, &r); err != nil {
 			return nil, fmt.Errorf("floor: %w", err)
 		}
 	}
@@ -89,10 +96,10 @@ func (w workload) prepare(ctx context.Context, c *cluster, sets []set) error {
 	return nil
 }
 
-func (w workload) timeFloor(ctx context.Context, c *cluster, s set, r *result) error {
+func (w workload) timeFloor(ctx context.Context, c *cluster, s set, round int, r *result) error {
 	if w.onStart {
 		// First writes can be made only once, so the floor gets objects of its own.
-		s.name = floorUser
+		s.name = fmt.Sprint(floorUser, round)
 		if err := errors.Join(w.populate(ctx, c.admin, s), w.change(ctx, c.admin, s)); err != nil {
 			return err
 		}
@@ -100,9 +107,11 @@ func (w workload) timeFloor(ctx context.Context, c *cluster, s set, r *result) e
 	before, beforeErr := c.admin.serverCPU(ctx)
 	start := time.Now()
 	err := w.floor(ctx, c.floor, s)
-	r.floor = time.Since(start)
+	took := time.Since(start)
 	after, afterErr := c.admin.serverCPU(ctx)
-	r.floorServerCPU = after - before
+	if round == 0 || took < r.floor {
+		r.floor, r.floorServerCPU = took, after-before
+	}
 	return errors.Join(beforeErr, err, afterErr)
 }
 
@@ -219,7 +228,10 @@ func (w workload) count(c *cluster, start time.Time, r *result) error {
 	r.requests = slices.DeleteFunc(requests, func(request request) bool { return request.concerns(smallPrefix) })
 	for _, request := range r.requests {
 		if request.writes() && request.succeeded() && w.isTarget(request) {
-			r.time = max(r.time, request.Answered.Sub(start))
+			r.lastWrite = max(r.lastWrite, request.Answered.Sub(start))
+			if !w.statusFollows || request.ObjectRef.Subresource != "status" {
+				r.time = r.lastWrite
+			}
 		}
 	}
 	return err
