@@ -92,11 +92,15 @@ func (s *Sandbox) writeCredentials(address string) error {
 	}
 	s.Config = &rest.Config{Host: "https://" + address, BearerToken: rand.Text(), QPS: -1, TLSClientConfig: rest.TLSClientConfig{CAData: certificate}}
 	s.Kubeconfig = s.path("kubeconfig")
+	// Admission policies know the controller manager, and so the garbage collector, by its usual name.
+	controllersToken := rand.Text()
+	tokens := fmt.Appendf(nil, "%s,admin,admin,system:masters\n%s,system:kube-controller-manager,controllers\n", s.Config.BearerToken, controllersToken)
 	return errors.Join(
 		os.WriteFile(s.path("server.crt"), certificate, 0o600),
 		os.WriteFile(s.path("server.key"), key, 0o600),
 		os.WriteFile(s.path("accounts.key"), accountsKey, 0o600),
-		os.WriteFile(s.path("tokens.csv"), fmt.Appendf(nil, "%s,admin,admin,system:masters\n", s.Config.BearerToken), 0o600),
+		os.WriteFile(s.path("tokens.csv"), tokens, 0o600),
+		s.writeKubeconfig(s.path("controllers.kubeconfig"), controllersToken),
 		s.writeKubeconfig(s.Kubeconfig, s.Config.BearerToken),
 	)
 }
@@ -113,13 +117,14 @@ func (s *Sandbox) writeKubeconfig(path, token string) error {
 
 // startWorkloadControllers starts what turns a Deployment into ready pods.
 func (s *Sandbox) startWorkloadControllers(ctx context.Context) error {
-	shared := []string{"--kubeconfig=" + s.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"}
-	controllers, err := s.spawnTool("kube-controller-manager", append(shared, "--controllers=*,-node-lifecycle-controller",
+	shared := []string{"--secure-port=0", "--leader-elect=false", "--kube-api-qps=500", "--kube-api-burst=1000"}
+	controllers, err := s.spawnTool("kube-controller-manager", append(shared, "--kubeconfig=controllers.kubeconfig",
+		"--use-service-account-credentials", "--controllers=*,-node-lifecycle-controller",
 		"--service-account-private-key-file=accounts.key", "--root-ca-file=server.crt", "--flex-volume-plugin-dir=tmp")...)
 	if err != nil {
 		return err
 	}
-	if _, err := s.spawnTool("kube-scheduler", shared...); err != nil {
+	if _, err := s.spawnTool("kube-scheduler", append(shared, "--kubeconfig="+s.Kubeconfig)...); err != nil {
 		return err
 	}
 	if err := os.WriteFile(s.path("stages.yaml"), kwokStages, 0o600); err != nil {
