@@ -98,6 +98,7 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 	// SystemEnvs stay cached: their one watch shows edits in order, and no lease has to be matched with them.
 	live := cached
 	live.Reader, live.UserEnvs = mgr.GetAPIReader(), observe.Listing(mgr.GetAPIReader())
+	live.SystemEnvs = observe.Complete(cached.SystemEnvs, observe.Listing(mgr.GetAPIReader()))
 
 	slots, appQueue, sourceQueue := newSlots(mgr), &queue{}, &queue{}
 	apps := &appReconciler{
