@@ -261,6 +261,8 @@ func TestSettledGroupWritesOnlyDifferences(t *testing.T) {
 		assert.Equal(c, map[string]any{"z": 1.0, "dropped": nil, "a": "<&>"}, release.GetValues())
 	})
 	assert.Equal(t, 9, *release.Spec.MaxHistory)
+	s.op.RequireQuiet(t)
+	s.reaches(status.StateReady)
 
 	t.Log("a deleted release comes back, and the status tells the truth meanwhile")
 	s.flux.hold("web")
@@ -268,8 +270,9 @@ func TestSettledGroupWritesOnlyDifferences(t *testing.T) {
 	s.reaches(status.StateReconciling, "No longer ready: web")
 	assert.Equal(t, "0/1", s.group.Status.Progress)
 	s.flux.free("web")
+	deleted := release.UID
+	env.WaitFor(t, release, func(c *assert.CollectT) { assert.NotEqual(c, deleted, release.UID) })
 	s.reaches(status.StateReady)
-	assert.NotEqual(t, release.UID, s.release("web").UID)
 }
 
 func TestIntervalRestoresWhatIsNotWatched(t *testing.T) {
