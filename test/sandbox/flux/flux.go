@@ -26,8 +26,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/quintet-dev/quintet/pkg/operator"
 )
 
 type standIn struct {
@@ -69,7 +70,7 @@ func Start(config *rest.Config, scheme *runtime.Scheme, kubeconfig, cacheDir str
 func (s *standIn) watch(mgr ctrl.Manager) error {
 	controllerFor := func(obj client.Object) *builder.Builder {
 		return ctrl.NewControllerManagedBy(mgr).
-			For(obj, builder.WithPredicates(predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}))).
+			For(obj, builder.WithPredicates(operator.Edited)).
 			WithOptions(controller.Options{
 				MaxConcurrentReconciles: 16,
 				SkipNameValidation:      new(true),

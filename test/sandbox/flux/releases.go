@@ -19,6 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/quintet-dev/quintet/pkg/guard"
 )
 
 type releases struct{ *standIn }
@@ -238,7 +240,7 @@ func (p *pass) finalize(ctx context.Context) error {
 func (p *pass) editFinalizer(ctx context.Context, edit func(client.Object, string) bool) error {
 	after := p.release.DeepCopy()
 	edit(after, helmv2.HelmReleaseFinalizer)
-	return client.IgnoreNotFound(p.client.Patch(ctx, after, client.MergeFromWithOptions(p.release, client.MergeFromWithOptimisticLock{})))
+	return client.IgnoreNotFound(p.client.Patch(ctx, after, guard.Patch(p.release)))
 }
 
 // save writes the status. The reply is discarded: a pass keeps working on the spec that it began with.

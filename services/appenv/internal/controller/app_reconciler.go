@@ -15,6 +15,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
@@ -30,7 +31,7 @@ type appReconciler struct {
 	cached, live observe.Observer
 	pace         plan.Pace
 	slots        *slots
-	sources      *queue
+	sources      *operator.Inbox
 	backlog      backlog
 	reporter     *status.Reporter
 	restarts     *prometheus.CounterVec

@@ -1,25 +1,26 @@
 package controller
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	ctrl "sigs.k8s.io/controller-runtime"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 
+	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
 
 // afterTheRest asks for another pass once all other work is done.
-var afterTheRest = ctrl.Result{RequeueAfter: time.Millisecond, Priority: new(handler.LowPriority - 1)}
+var afterTheRest = ctrl.Result{RequeueAfter: time.Millisecond, Priority: new(math.MinInt32)}
 
 // backlog lets a large fan-out reach every app before it writes the status of those that were Ready and still are.
 // That write is a quarter of the work, and says only that the new generation was seen.
 type backlog struct {
-	apps  *queue
+	apps  *operator.Inbox
 	pacer *rollout.Pacer
 	// postponed is how many apps are in the queue for their status alone.
 	postponed atomic.Int64
@@ -36,14 +37,14 @@ func (b *backlog) resume(memory *memory) {
 // note remembers whether the app's next delivery is part of a large fan-out.
 func (b *backlog) note(memory *memory, app *plan.Resolved) {
 	if changing := app.Changing(); len(changing) > 0 {
-		memory.inFanOut = slices.ContainsFunc(changing, func(source *plan.Source) bool { return b.pacer.Targets(source.Key) >= largeFanOut })
+		memory.inFanOut = slices.ContainsFunc(changing, func(source *plan.Source) bool { return b.pacer.Targets(source.Key) >= operator.LargeFanOut })
 	}
 }
 
 // postpones reports whether the app's status is to wait. If so, the pass must end with afterTheRest.
 func (b *backlog) postpones(memory *memory, app *plan.Resolved, step plan.Step) bool {
 	stillReady := step.Outcome.State == status.StateReady && status.Of(app.Env.Status.Conditions).State == status.StateReady
-	memory.postponed = memory.inFanOut && stillReady && step.After == 0 && int64(b.apps.waiting()) > b.postponed.Load()
+	memory.postponed = memory.inFanOut && stillReady && step.After == 0 && int64(b.apps.Len()) > b.postponed.Load()
 	if memory.inFanOut = memory.postponed; memory.postponed {
 		b.postponed.Add(1)
 	}

@@ -100,7 +100,7 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 	live.Reader, live.UserEnvs = mgr.GetAPIReader(), observe.Listing(mgr.GetAPIReader())
 	live.SystemEnvs = observe.Complete(cached.SystemEnvs, observe.Listing(mgr.GetAPIReader()))
 
-	slots, appQueue, sourceQueue := newSlots(mgr), &queue{}, &queue{}
+	slots, appQueue, sourceQueue := newSlots(mgr), &operator.Inbox{}, &operator.Inbox{}
 	apps := &appReconciler{
 		client: mgr.GetClient(), cached: cached, live: live, pace: s.pace,
 		backlog: backlog{apps: appQueue, pacer: &slots.pacer},

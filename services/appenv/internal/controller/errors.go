@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
@@ -23,28 +24,19 @@ func (e *writeError) Unwrap() error { return e.cause }
 
 func (e *writeError) Error() string {
 	what := cmp.Or(e.step.Target, "the values")
-	if code := e.code(); code != 0 {
+	var answer apierrors.APIStatus
+	if errors.As(e.cause, &answer) {
+		code := int(answer.Status().Code)
 		return fmt.Sprintf("write %s: the API server answered %d %s", what, code, http.StatusText(code))
 	}
 	return fmt.Sprintf("write %s: %v", what, e.cause)
 }
 
-func (e *writeError) code() int {
-	var answer apierrors.APIStatus
-	if !errors.As(e.cause, &answer) {
-		return 0
-	}
-	return int(answer.Status().Code)
-}
-
 // refusal turns a write that trying again at once would not help into an outcome.
 func refusal(err error) (status.Outcome, bool) {
 	var failed *writeError
-	if errors.As(err, &failed) {
-		switch failed.code() {
-		case http.StatusBadRequest, http.StatusForbidden, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
-			return status.Stalled("WriteRefused", "Could not %v; check quotas, admission policies and the size of the values", failed), true
-		}
+	if errors.As(err, &failed) && guard.Refused(failed) {
+		return status.Stalled("WriteRefused", "Could not %v; check quotas, admission policies and the size of the values", failed), true
 	}
 	return status.Outcome{}, false
 }

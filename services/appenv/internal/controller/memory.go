@@ -51,7 +51,7 @@ func (r *appReconciler) recall(key types.NamespacedName) *memory {
 
 func (r *appReconciler) forget(key types.NamespacedName) {
 	for _, source := range r.recall(key).sources {
-		r.sources.wake(source, usageNewsDelay+r.slots.pacer.Pause(source))
+		r.sources.AddAfter(source, usageNewsDelay+r.slots.pacer.Pause(source))
 	}
 	r.backlog.resume(r.recall(key))
 	r.memories.Delete(key)
@@ -67,7 +67,7 @@ func (r *appReconciler) tellSources(memory *memory, app *plan.Resolved) {
 	}
 	if !slices.Equal(used, memory.sources) {
 		for _, source := range slices.Concat(used, memory.sources) {
-			r.sources.wake(source, usageNewsDelay+r.slots.pacer.Pause(source))
+			r.sources.AddAfter(source, usageNewsDelay+r.slots.pacer.Pause(source))
 		}
 	}
 	// Another source's edit can decide whether the app is able to move at all.
@@ -77,7 +77,7 @@ func (r *appReconciler) tellSources(memory *memory, app *plan.Resolved) {
 	}
 	for _, source := range app.Used() {
 		if source.Policy.Staged() && delivery != memory.delivery {
-			r.sources.wake(source.Key, r.slots.pacer.Pause(source.Key))
+			r.sources.AddAfter(source.Key, r.slots.pacer.Pause(source.Key))
 		}
 	}
 	memory.sources, memory.delivery = used, delivery

@@ -11,6 +11,7 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
@@ -24,7 +25,7 @@ type sourceReconciler struct {
 	client                       client.Client
 	observer                     observe.Observer
 	slots                        *slots
-	apps                         *queue
+	apps                         *operator.Inbox
 	systemReporter, userReporter *status.Reporter
 }
 
@@ -84,7 +85,7 @@ func (r *sourceReconciler) assess(ctx context.Context, source *plan.Source, next
 	}
 	for _, move := range decision.Moves {
 		namespace, name, _ := strings.Cut(move.Name, "/")
-		r.apps.wake(types.NamespacedName{Namespace: namespace, Name: name}, 0)
+		r.apps.Add(types.NamespacedName{Namespace: namespace, Name: name})
 	}
 	next.Apps, next.Rollout = decision.Counts.Total, &decision.Counts
 	return decision.Outcome(), ctrl.Result{RequeueAfter: decision.RequeueAfter}, nil

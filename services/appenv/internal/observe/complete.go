@@ -2,12 +2,9 @@ package observe
 
 import (
 	"context"
-	"errors"
 	"slices"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
 
@@ -24,7 +21,7 @@ func Complete(cached, live Lookup) Lookup {
 		}
 		unseen, err := live(ctx, namespace, missing)
 		if len(unseen) > 0 {
-			return nil, apierrors.NewConflict(schema.GroupResource{}, unseen[0].Key.Name, errors.New("the cache does not have this source yet"))
+			return nil, guard.ErrStale
 		}
 		return sources, err
 	}

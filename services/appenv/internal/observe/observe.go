@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
@@ -51,7 +52,7 @@ func (s *Snapshot) Apply(ctx context.Context, c client.Client, step plan.Step) e
 	if step.Action == plan.Acknowledge {
 		before := s.Env.DeepCopy()
 		delete(s.Env.Annotations, v1alpha1.SyncAnnotation)
-		err = c.Patch(ctx, s.Env, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		err = c.Patch(ctx, s.Env, guard.Patch(before))
 	} else {
 		err = s.delivery.Apply(ctx, c, step)
 	}

@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/pkg/suspend"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
@@ -154,7 +155,7 @@ func (d *Delivery) restart(ctx context.Context, c client.Client, step plan.Step)
 		annotate(obj, revisionKey(d.env.Name), step.Record.Revision)
 		annotate(obj, fluxmeta.ReconcileRequestAnnotation, step.Record.Revision)
 	}
-	return c.Patch(ctx, obj, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	return c.Patch(ctx, obj, guard.Patch(before))
 }
 
 func annotate(obj metav1.Object, key, value string) {

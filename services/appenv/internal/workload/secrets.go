@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 )
 
@@ -29,7 +30,7 @@ func (d *Delivery) writeSecret(ctx context.Context, c client.Client, secret *cor
 	metav1.SetMetaDataLabel(&secret.ObjectMeta, SecretLabel, "true")
 	edit()
 	if exists(secret) {
-		return c.Patch(ctx, secret, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		return c.Patch(ctx, secret, guard.Patch(before))
 	}
 	secret.OwnerReferences = []metav1.OwnerReference{{
 		APIVersion: v1alpha1.GroupVersion.String(), Kind: "AppEnv", Name: d.env.Name, UID: d.env.UID, Controller: new(true),

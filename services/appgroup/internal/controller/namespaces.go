@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/suspend"
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
@@ -53,7 +54,7 @@ func (p *pass) adoptNamespaces(ctx context.Context) error {
 func (p *pass) editNamespace(ctx context.Context, namespace *corev1.Namespace, edit func()) error {
 	before := namespace.DeepCopy()
 	edit()
-	if err := p.client.Patch(ctx, namespace, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); client.IgnoreNotFound(err) != nil {
+	if err := p.client.Patch(ctx, namespace, guard.Patch(before)); client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("write namespace %s: %w", namespace.Name, err)
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/pkg/suspend"
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
@@ -202,7 +203,7 @@ func (r *reconciler) editGroup(ctx context.Context, group *v1alpha1.ApplicationG
 	if !edit() {
 		return nil
 	}
-	if err := r.client.Patch(ctx, group, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err := r.client.Patch(ctx, group, guard.Patch(before)); err != nil {
 		return fmt.Errorf("write the group's metadata: %w", err)
 	}
 	return nil

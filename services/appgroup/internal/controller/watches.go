@@ -98,8 +98,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 		UpdateFunc: func(event.UpdateEvent) bool { return false },
 	}
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&v1alpha1.ApplicationGroup{}, builder.WithPredicates(predicate.Or[client.Object](
-			predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{}, predicate.Funcs{UpdateFunc: replaced}))).
+		For(&v1alpha1.ApplicationGroup{}, builder.WithPredicates(operator.Edited)).
 		Watches(&helmv2.HelmRelease{}, handler.EnqueueRequestsFromMapFunc(owningGroup)).
 		Watches(&batchv1.Job{}, handler.EnqueueRequestsFromMapFunc(owningGroup)).
 		WatchesMetadata(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(r.groupsTargeting), builder.WithPredicates(gone)).
@@ -109,9 +108,6 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 		}).
 		Complete(operator.RetryConflicts(r))
 }
-
-// replaced catches a group that was deleted and created again while the watch was down.
-func replaced(e event.UpdateEvent) bool { return e.ObjectOld.GetUID() != e.ObjectNew.GetUID() }
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	owner := func(obj client.Object) []string { return []string{plan.Owner(obj)} }

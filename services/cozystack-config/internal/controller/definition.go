@@ -10,7 +10,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -36,18 +35,18 @@ func setupDefinitions(mgr *operator.Manager, state *shared, resource schema.Grou
 	r := &definitionReconciler{shared: state, kind: mgr.APIs[resource].Kind.Kind, reporter: mgr.Reporter(resource), restarts: restarts}
 	b := ctrl.NewControllerManagedBy(mgr).Named(resource.Resource).WatchesRawSource(state.definitionQueues[r.kind])
 	for _, kind := range state.cluster.Kinds {
-		b = b.Watches(observe.NewDefinition(kind), handler.EnqueueRequestsFromMapFunc(r.affectedBy), builder.WithPredicates(definitionChanged))
+		b = b.Watches(observe.NewDefinition(kind), handler.EnqueueRequestsFromMapFunc(r.affectedBy), builder.WithPredicates(operator.Edited))
 	}
 	// A pass may have compared with a cached status that an earlier pass had already replaced.
 	b = b.Watches(observe.NewDefinition(r.kind), handler.Funcs{
-		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { r.queueSoon(q, e.ObjectNew.GetName()) },
+		UpdateFunc: func(_ context.Context, e event.UpdateEvent, q operator.Queue) { r.queueSoon(q, e.ObjectNew.GetName()) },
 	})
 	if state.gate != nil {
 		b = b.Watches(&helmv2.HelmRelease{}, handler.Funcs{
-			CreateFunc: func(ctx context.Context, e event.CreateEvent, q queue) { r.queueClaimants(ctx, q, e.Object) },
-			DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q queue) { r.queueClaimants(ctx, q, e.Object) },
-			UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q queue) {
-				if releaseChanged.Update(e) || plan.Health(e.ObjectOld.(*helmv2.HelmRelease)) != plan.Health(e.ObjectNew.(*helmv2.HelmRelease)) {
+			CreateFunc: func(ctx context.Context, e event.CreateEvent, q operator.Queue) { r.queueClaimants(ctx, q, e.Object) },
+			DeleteFunc: func(ctx context.Context, e event.DeleteEvent, q operator.Queue) { r.queueClaimants(ctx, q, e.Object) },
+			UpdateFunc: func(ctx context.Context, e event.UpdateEvent, q operator.Queue) {
+				if operator.Edited.Update(e) || plan.Health(e.ObjectOld.(*helmv2.HelmRelease)) != plan.Health(e.ObjectNew.(*helmv2.HelmRelease)) {
 					r.queueClaimants(ctx, q, e.ObjectOld, e.ObjectNew)
 				}
 			},
@@ -72,7 +71,7 @@ func (r *definitionReconciler) affectedBy(ctx context.Context, obj client.Object
 	return requests
 }
 
-func (r *definitionReconciler) queueClaimants(ctx context.Context, q queue, releases ...client.Object) {
+func (r *definitionReconciler) queueClaimants(ctx context.Context, q operator.Queue, releases ...client.Object) {
 	catalog, err := r.catalog(ctx)
 	if err != nil {
 		ctrl.LoggerFrom(ctx).Error(err, "Cannot read the definitions")
@@ -87,7 +86,7 @@ func (r *definitionReconciler) queueClaimants(ctx context.Context, q queue, rele
 	}
 }
 
-func (r *definitionReconciler) queueSoon(q queue, name string) {
+func (r *definitionReconciler) queueSoon(q operator.Queue, name string) {
 	request := definitionRequest(name)
 	q.AddAfter(request, r.pacer.Pause(request.NamespacedName))
 }
@@ -140,15 +139,14 @@ func (r *definitionReconciler) roll(ctx context.Context, catalog *plan.Catalog, 
 	}
 	r.pacer.Note(definitionRequest(d.Name).NamespacedName, len(found.Fleet.Targets))
 
-	var requests []reconcile.Request
+	var due []client.ObjectKey
 	for _, step := range slices.Concat(decision.Moves, decision.Remarks) {
-		requests = append(requests, releaseRequest(step.Name))
+		due = append(due, releaseKey(step.Name))
 	}
 	for _, name := range found.Fleet.Unsynced {
-		requests = append(requests, releaseRequest(name))
+		due = append(due, releaseKey(name))
 	}
-	// The smaller a change, the sooner it is served: none waits behind a large fan-out.
-	r.releaseQueue.add(priorityqueue.AddOpts{Priority: new(-len(requests))}, requests...)
+	r.releaseQueue.Add(due...)
 
 	var recheck time.Duration
 	found.Decision = &decision

@@ -105,11 +105,11 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 	if err != nil || len(resources) == 0 {
 		return err
 	}
-	state := &shared{cluster: observe.Cluster{Reader: mgr.GetClient(), Cached: true}, definitionQueues: map[string]*inbox{}}
+	state := &shared{cluster: observe.Cluster{Reader: mgr.GetClient(), Cached: true}, definitionQueues: map[string]*operator.Inbox{}}
 	for _, resource := range resources {
 		kind := mgr.APIs[resource].Kind.Kind
 		state.cluster.Kinds = append(state.cluster.Kinds, kind)
-		state.definitionQueues[kind] = &inbox{}
+		state.definitionQueues[kind] = &operator.Inbox{}
 	}
 	if mgr.APIs.Has(observe.HelmReleases) {
 		if err := setupReleases(ctx, mgr, state); err != nil {

@@ -12,7 +12,6 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
@@ -31,9 +30,6 @@ const cacheLag = 100 * time.Millisecond
 var helmReleaseKind = helmv2.GroupVersion.WithKind(helmv2.HelmReleaseKind)
 
 var errNoEffect = errors.New("the API server did not store the change: Flux's CRD may be too old for a field, or admission may undo it")
-
-// releaseChanged ignores Flux's status writes.
-var releaseChanged = predicate.Or[client.Object](definitionChanged, predicate.LabelChangedPredicate{})
 
 // releaseReconciler makes every write to a release.
 type releaseReconciler struct {
@@ -54,7 +50,7 @@ func setupReleases(ctx context.Context, mgr *operator.Manager, state *shared) er
 		UpdateFunc: func(event.UpdateEvent) bool { return false },
 	}
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&helmv2.HelmRelease{}, builder.WithPredicates(releaseChanged)).
+		For(&helmv2.HelmRelease{}, builder.WithPredicates(operator.Edited)).
 		WatchesMetadata(observe.Secret(), handler.EnqueueRequestsFromMapFunc(r.releasesBeside), builder.WithPredicates(secretArrived)).
 		WatchesRawSource(&state.releaseQueue).
 		Complete(operator.RetryConflicts(r))
@@ -156,7 +152,7 @@ func (r *releaseReconciler) record(d *plan.Definition, release *helmv2.HelmRelea
 	news := r.writes.get(name).Trouble(now) != next.Trouble(now)
 	r.writes.set(name, next)
 	if news {
-		r.definitionQueues[d.Kind].add(priorityqueue.AddOpts{After: rollout.MinPause}, definitionRequest(d.Name))
+		r.definitionQueues[d.Kind].AddAfter(client.ObjectKey{Name: d.Name}, rollout.MinPause)
 	}
 }
 

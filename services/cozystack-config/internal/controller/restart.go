@@ -69,12 +69,12 @@ func setupRestarts(mgr *operator.Manager, state *shared, opts options) error {
 	only := reconcile.Request{NamespacedName: client.ObjectKey{Namespace: r.target.Namespace, Name: r.target.Name}}
 	wake := handler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{only} })
 	b := ctrl.NewControllerManagedBy(mgr).Named("restart").
-		WatchesRawSource(source.Func(func(_ context.Context, q queue) error { q.Add(only); return nil }))
+		WatchesRawSource(source.Func(func(_ context.Context, q operator.Queue) error { q.Add(only); return nil }))
 	for _, kind := range state.cluster.Kinds {
-		b = b.Watches(observe.NewDefinition(kind), wake, builder.WithPredicates(definitionChanged))
+		b = b.Watches(observe.NewDefinition(kind), wake, builder.WithPredicates(operator.Edited))
 	}
 	for _, workload := range r.target.Workloads() {
-		b = b.Watches(workload.Object, wake, builder.WithPredicates(definitionChanged))
+		b = b.Watches(workload.Object, wake, builder.WithPredicates(operator.Edited))
 	}
 	return b.Complete(operator.RetryConflicts(r))
 }

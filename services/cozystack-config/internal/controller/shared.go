@@ -11,12 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/observe"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
@@ -28,8 +26,8 @@ type shared struct {
 	// gate is nil without Flux.
 	gate             *rollout.Gate
 	writes           writeLog
-	releaseQueue     inbox
-	definitionQueues map[string]*inbox
+	releaseQueue     operator.Inbox
+	definitionQueues map[string]*operator.Inbox
 
 	decoded atomic.Pointer[decodedCatalog]
 }
@@ -57,36 +55,9 @@ func (s *shared) catalog(ctx context.Context) (*plan.Catalog, error) {
 	return last.Catalog, nil
 }
 
-// definitionChanged ignores status writes. The rollout policy and the pinned version are annotations.
-var definitionChanged = predicate.Or[client.Object](predicate.GenerationChangedPredicate{}, predicate.AnnotationChangedPredicate{})
-
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
-// inbox is a source through which one loop queues work for another.
-type inbox struct {
-	queue atomic.Pointer[priorityqueue.PriorityQueue[reconcile.Request]]
-}
-
-// Start implements source.Source.
-func (i *inbox) Start(_ context.Context, q queue) error {
-	prioritised, ok := q.(priorityqueue.PriorityQueue[reconcile.Request])
-	if !ok {
-		return fmt.Errorf("the work queue is a %T, which has no priorities", q)
-	}
-	i.queue.Store(&prioritised)
-	return nil
-}
-
-// add may drop work while the other loop has not started, since that loop then visits everything.
-func (i *inbox) add(opts priorityqueue.AddOpts, requests ...reconcile.Request) {
-	if q := i.queue.Load(); q != nil && len(requests) > 0 {
-		(*q).AddWithOpts(opts, requests...)
-	}
-}
-
-func releaseRequest(name string) reconcile.Request {
+func releaseKey(name string) types.NamespacedName {
 	namespace, name, _ := strings.Cut(name, "/")
-	return reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}}
+	return types.NamespacedName{Namespace: namespace, Name: name}
 }
 
 func definitionRequest(name string) reconcile.Request {

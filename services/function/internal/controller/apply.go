@@ -5,13 +5,12 @@ import (
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/function/internal/plan"
 )
@@ -31,10 +30,10 @@ func (r *functionReconciler) apply(ctx context.Context, in plan.Input, steps pla
 	if steps.PackageLabel != "" {
 		labelled := in.Function.DeepCopy()
 		metav1.SetMetaDataLabel(&labelled.ObjectMeta, v1alpha1.PackageLabel, steps.PackageLabel)
-		switch err := r.client.Patch(ctx, labelled, guardedPatch(in.Function)); {
+		switch err := r.client.Patch(ctx, labelled, guard.Patch(in.Function)); {
 		case err == nil:
 			in.Function.ResourceVersion = labelled.ResourceVersion
-		case isRefusal(err):
+		case guard.Refused(err):
 			// The label is informational, so the workload does not wait for it.
 			ctrl.LoggerFrom(ctx).Error(err, "Cannot set the package label")
 		default:
@@ -48,7 +47,7 @@ func (r *functionReconciler) apply(ctx context.Context, in plan.Input, steps pla
 	case in.Secret == nil:
 		err = r.client.Create(ctx, steps.Secret)
 	default:
-		err = r.client.Patch(ctx, steps.Secret, guardedPatch(in.Secret))
+		err = r.client.Patch(ctx, steps.Secret, guard.Patch(in.Secret))
 	}
 	if err != nil {
 		return in.Deployment, classify(err, v1alpha1.ReasonSecretRefused, "Secret "+steps.Secret.Name)
@@ -70,22 +69,14 @@ func (r *functionReconciler) apply(ctx context.Context, in plan.Input, steps pla
 	return written, nil
 }
 
-func guardedPatch(before client.Object) client.Patch {
-	return client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
-}
-
 // classify tells a lost race, which is retried quietly, from a refusal, which the user must hear of.
 func classify(err error, reason, object string) error {
 	switch {
-	case apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err):
-		return apierrors.NewConflict(schema.GroupResource{}, object, err)
-	case isRefusal(err):
+	case guard.Lost(err):
+		return guard.ErrStale
+	case guard.Refused(err):
 		return &refusal{reason: reason, object: object, cause: err}
 	default:
 		return fmt.Errorf("write %s: %w", object, err)
 	}
-}
-
-func isRefusal(err error) bool {
-	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err)
 }

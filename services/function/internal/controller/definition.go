@@ -59,7 +59,7 @@ type shared struct {
 	// obstacles are found again by the first pass over each Function, so a restart loses nothing.
 	obstacles memory[plan.Obstacle]
 
-	functionQueue, packageQueue queue
+	functionQueue, packageQueue operator.Inbox
 }
 
 func setup(ctx context.Context, mgr *operator.Manager, opts *options) error {

@@ -67,7 +67,7 @@ func (r *functionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (c
 		outcome = plan.WorkloadOutcome(deployment)
 	}
 	if r.obstacles.swap(req.NamespacedName, obstacle) != obstacle {
-		r.packageQueue.add(r.pacer.Pause, fn.PackageKey())
+		r.packageQueue.AddAfter(fn.PackageKey(), r.pacer.Pause(fn.PackageKey()))
 	}
 	if err := r.report(ctx, fn, plan.FunctionStatus(fn, deployment, outcome, plan.Warnings(in))); err != nil {
 		return ctrl.Result{}, client.IgnoreNotFound(err)

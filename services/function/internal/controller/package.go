@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/pkg/suspend"
@@ -95,7 +96,7 @@ func (r *packageReconciler) advance(ctx context.Context, pkg types.NamespacedNam
 			movers = append(movers, client.ObjectKeyFromObject(user.Function))
 		}
 	}
-	r.functionQueue.add(atOnce, movers...)
+	r.functionQueue.Add(movers...)
 
 	var failures []error
 	for _, remark := range decision.Remarks {
@@ -107,11 +108,11 @@ func (r *packageReconciler) advance(ctx context.Context, pkg types.NamespacedNam
 func (r *packageReconciler) remark(ctx context.Context, pkg types.NamespacedName, cached *appsv1.Deployment, mark rollout.Mark) error {
 	marked := cached.DeepCopy()
 	mark.Apply(marked)
-	err := r.client.Patch(ctx, marked, guardedPatch(cached))
+	err := r.client.Patch(ctx, marked, guard.Patch(cached))
 	switch {
 	case apierrors.IsConflict(err):
 		// An event need not follow: admission and proxies answer so too.
-		r.packageQueue.add(r.pacer.Pause, pkg)
+		r.packageQueue.AddAfter(pkg, r.pacer.Pause(pkg))
 	case client.IgnoreNotFound(err) != nil:
 		return fmt.Errorf("mark Deployment %s/%s: %w", cached.Namespace, cached.Name, err)
 	}
@@ -130,7 +131,7 @@ func (r *packageReconciler) protect(ctx context.Context, pkg *v1alpha1.Package, 
 	next := pkg.DeepCopy()
 	if (deleted && controllerutil.RemoveFinalizer(next, v1alpha1.PackageFinalizer)) ||
 		(!deleted && !suspend.Requested(pkg) && controllerutil.AddFinalizer(next, v1alpha1.PackageFinalizer)) {
-		if err := r.client.Patch(ctx, next, guardedPatch(pkg)); err != nil {
+		if err := r.client.Patch(ctx, next, guard.Patch(pkg)); err != nil {
 			return false, fmt.Errorf("write the finalizer: %w", err)
 		}
 		pkg.ResourceVersion = next.ResourceVersion
@@ -156,7 +157,7 @@ func (r *packageReconciler) held(ctx context.Context, pkg *v1alpha1.Package, use
 	})
 	if used {
 		// That Function may also leave before the cache ever shows it.
-		r.packageQueue.add(func(types.NamespacedName) time.Duration { return blindRetry }, client.ObjectKeyFromObject(pkg))
+		r.packageQueue.AddAfter(client.ObjectKeyFromObject(pkg), blindRetry)
 	}
 	return used, err
 }

@@ -3,7 +3,6 @@ package controller
 import (
 	"context"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
@@ -52,39 +50,39 @@ func watchFunctions(mgr *operator.Manager, r *functionReconciler) error {
 	return ctrl.NewControllerManagedBy(mgr).
 		// Changes of status count too: a pass that read a stale one may have skipped its write.
 		For(&v1alpha1.Function{}).
-		Watches(&v1alpha1.Function{}, route(atOnce, r.rivalsOf), builder.WithPredicates(edited)).
-		Watches(&v1alpha1.Package{}, route(atOnce, r.usersOf), builder.WithPredicates(edited)).
-		Watches(&appsv1.Deployment{}, route(atOnce, functionOfDeployment)).
-		Watches(&corev1.Secret{}, route(atOnce, r.readersOf)).
+		Watches(&v1alpha1.Function{}, route(operator.Enqueue, r.rivalsOf), builder.WithPredicates(operator.Edited)).
+		Watches(&v1alpha1.Package{}, route(operator.Enqueue, r.usersOf), builder.WithPredicates(operator.Edited)).
+		Watches(&appsv1.Deployment{}, route(operator.Enqueue, functionOfDeployment)).
+		Watches(&corev1.Secret{}, route(operator.Enqueue, r.readersOf)).
 		WatchesRawSource(&r.functionQueue).
 		Complete(operator.RetryConflicts(r))
 }
 
 func watchPackages(mgr *operator.Manager, r *packageReconciler) error {
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&v1alpha1.Package{}, builder.WithPredicates(edited)).
+		For(&v1alpha1.Package{}, builder.WithPredicates(operator.Edited)).
 		// A change of status waits too, or each write of the counts would lead straight to the next pass.
-		Watches(&v1alpha1.Package{}, route(r.pacer.Pause, itself)).
-		Watches(&v1alpha1.Function{}, route(r.pacer.Pause, packageOfFunction), builder.WithPredicates(edited)).
-		Watches(&appsv1.Deployment{}, route(r.pacer.Pause, r.packageOfDeployment)).
-		WatchesMetadata(&corev1.Namespace{}, route(atOnce, r.packagesLeavingWith)).
+		Watches(&v1alpha1.Package{}, route(r.paced, itself)).
+		Watches(&v1alpha1.Function{}, route(r.paced, packageOfFunction), builder.WithPredicates(operator.Edited)).
+		Watches(&appsv1.Deployment{}, route(r.paced, r.packageOfDeployment)).
+		WatchesMetadata(&corev1.Namespace{}, route(operator.Enqueue, r.packagesLeavingWith)).
 		WatchesRawSource(&r.packageQueue).
 		Complete(operator.RetryConflicts(r))
 }
 
-// edited passes over updates that change only the status or the finalizers.
-var edited = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-	old, now := e.ObjectOld, e.ObjectNew
-	return old.GetUID() != now.GetUID() || old.GetGeneration() != now.GetGeneration() ||
-		!maps.Equal(old.GetAnnotations(), now.GetAnnotations()) || !maps.Equal(old.GetLabels(), now.GetLabels())
-}}
+// paced queues Packages once their news has had time to gather.
+func (s *shared) paced(q operator.Queue, packages ...types.NamespacedName) {
+	for _, key := range packages {
+		q.AddAfter(ctrl.Request{NamespacedName: key}, s.pacer.Pause(key))
+	}
+}
 
 type router func(context.Context, client.Object) ([]types.NamespacedName, error)
 
 // route enqueues the objects that an event affects. The initial list is passed
 // over, since every object gets a first pass once all caches are full.
-func route(delay pause, affected router) handler.EventHandler {
-	send := func(ctx context.Context, target workQueue, objects ...client.Object) {
+func route(enqueue func(operator.Queue, ...types.NamespacedName), affected router) handler.EventHandler {
+	send := func(ctx context.Context, target operator.Queue, objects ...client.Object) {
 		for _, obj := range objects {
 			keys, err := affected(ctx, obj)
 			// Routers read only the cache, which fails only while it starts or stops.
@@ -92,21 +90,21 @@ func route(delay pause, affected router) handler.EventHandler {
 				ctrl.LoggerFrom(ctx).Error(err, "Cannot route an event; trying again")
 				time.Sleep(time.Second)
 			}
-			enqueue(target, delay, keys)
+			enqueue(target, keys...)
 		}
 	}
 	return handler.Funcs{
-		CreateFunc: func(ctx context.Context, e event.CreateEvent, target workQueue) {
+		CreateFunc: func(ctx context.Context, e event.CreateEvent, target operator.Queue) {
 			if !e.IsInInitialList {
 				send(ctx, target, e.Object)
 			}
 		},
-		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, target workQueue) {
+		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, target operator.Queue) {
 			if e.ObjectOld.GetResourceVersion() != e.ObjectNew.GetResourceVersion() {
 				send(ctx, target, e.ObjectOld, e.ObjectNew)
 			}
 		},
-		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, target workQueue) { send(ctx, target, e.Object) },
+		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, target operator.Queue) { send(ctx, target, e.Object) },
 	}
 }
 

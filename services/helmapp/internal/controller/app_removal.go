@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
@@ -66,7 +67,7 @@ func (r *appReconciler) cleanUp(ctx context.Context, family *plan.Family) error 
 	case err != nil:
 		return err
 	case len(now.Unpublished()) > 0 || now.State() != family.State():
-		return errStale
+		return guard.ErrStale
 	case !now.State().Published():
 		return r.remove(ctx, family.Origin)
 	}

@@ -6,14 +6,12 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/util/workqueue"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -26,8 +24,6 @@ import (
 // +kubebuilder:rbac:groups=application.kubesphere.io,resources=helmcategories,verbs=list;watch;create;patch
 // +kubebuilder:rbac:groups=application.kubesphere.io,resources=helmcategories/status,verbs=patch
 
-type queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
-
 type categoryReconciler struct {
 	cluster
 	reporter *status.Reporter
@@ -37,7 +33,7 @@ func setupCategories(mgr *operator.Manager, c cluster, delay time.Duration) erro
 	r := &categoryReconciler{cluster: c, reporter: mgr.Reporter(categoryResource)}
 	r.reporter.Quiet = true
 
-	recount := func(q queue, apps ...client.Object) {
+	recount := func(q operator.Queue, apps ...client.Object) {
 		for _, app := range apps {
 			if name := plan.CategoryOf(app.(*plan.App)); name != "" {
 				q.AddAfter(request(name), delay)
@@ -45,18 +41,18 @@ func setupCategories(mgr *operator.Manager, c cluster, delay time.Duration) erro
 		}
 	}
 	// A category's own updates wait too, or each write of a total would lead straight to the next.
-	changed := handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) {
+	changed := handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, q operator.Queue) {
 		q.AddAfter(request(e.ObjectNew.GetName()), delay)
 	}}
 	return ctrl.NewControllerManagedBy(mgr).
-		For(&v1alpha1.HelmCategory{}, builder.WithPredicates(predicate.GenerationChangedPredicate{})).
+		For(&v1alpha1.HelmCategory{}, builder.WithPredicates(operator.Edited)).
 		Watches(&v1alpha1.HelmCategory{}, changed).
 		Watches(&plan.App{}, handler.Funcs{
-			CreateFunc: func(_ context.Context, e event.CreateEvent, q queue) { recount(q, e.Object) },
-			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q queue) { recount(q, e.ObjectOld, e.ObjectNew) },
-			DeleteFunc: func(_ context.Context, e event.DeleteEvent, q queue) { recount(q, e.Object) },
+			CreateFunc: func(_ context.Context, e event.CreateEvent, q operator.Queue) { recount(q, e.Object) },
+			UpdateFunc: func(_ context.Context, e event.UpdateEvent, q operator.Queue) { recount(q, e.ObjectOld, e.ObjectNew) },
+			DeleteFunc: func(_ context.Context, e event.DeleteEvent, q operator.Queue) { recount(q, e.Object) },
 		}).
-		WatchesRawSource(source.Func(func(_ context.Context, q queue) error {
+		WatchesRawSource(source.Func(func(_ context.Context, q operator.Queue) error {
 			q.Add(request(v1alpha1.DefaultCategory))
 			return nil
 		})).

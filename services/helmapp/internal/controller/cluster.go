@@ -2,16 +2,15 @@ package controller
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
@@ -23,9 +22,6 @@ const (
 	byFileName = "fileName"
 	byCategory = "category"
 )
-
-// errStale ends a pass whose facts turned out to be old. As a conflict, it is retried quietly.
-var errStale = apierrors.NewConflict(schema.GroupResource{}, "", errors.New("the cache is behind"))
 
 // cluster is the API server as all three controllers use it.
 type cluster struct {
@@ -57,7 +53,7 @@ func (c cluster) reread(ctx context.Context, obj client.Object) error {
 	seen := obj.GetResourceVersion()
 	err := c.live.Get(ctx, client.ObjectKeyFromObject(obj), obj)
 	if apierrors.IsNotFound(err) || (err == nil && obj.GetResourceVersion() != seen) {
-		return errStale
+		return guard.ErrStale
 	}
 	return err
 }
@@ -67,13 +63,13 @@ func (c cluster) change(ctx context.Context, before, after client.Object) error 
 	if reflect.DeepEqual(before, after) {
 		return nil
 	}
-	return staleIfGone("update", after, c.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})))
+	return staleIfGone("update", after, c.Patch(ctx, after, guard.Patch(before)))
 }
 
 // remove deletes obj if it is still as it was read.
 func (c cluster) remove(ctx context.Context, obj client.Object) error {
-	guard := client.Preconditions{UID: new(obj.GetUID()), ResourceVersion: new(obj.GetResourceVersion())}
-	return staleIfGone("delete", obj, c.Delete(ctx, obj, guard))
+	unchanged := client.Preconditions{UID: new(obj.GetUID()), ResourceVersion: new(obj.GetResourceVersion())}
+	return staleIfGone("delete", obj, c.Delete(ctx, obj, unchanged))
 }
 
 func (c cluster) dropFinalizer(ctx context.Context, obj client.Object, finalizer string) error {
@@ -86,8 +82,8 @@ func staleIfGone(verb string, obj client.Object, err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case apierrors.IsNotFound(err) || apierrors.IsAlreadyExists(err):
-		return errStale
+	case guard.Lost(err):
+		return guard.ErrStale
 	}
 	return fmt.Errorf("%s %s: %w", verb, obj.GetName(), err)
 }

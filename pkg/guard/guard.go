@@ -1,0 +1,28 @@
+// Package guard holds what every operator needs for a write that rests on a cached read.
+package guard
+
+import (
+	"errors"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// ErrStale ends a pass whose facts turned out to be old. It is a conflict, and so is retried quietly.
+var ErrStale error = apierrors.NewConflict(schema.GroupResource{}, "", errors.New("the cache is behind"))
+
+// Patch writes the difference from before, unless the object has changed since before was read.
+func Patch(before client.Object) client.Patch {
+	return client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{})
+}
+
+// Lost reports whether a write failed because someone else changed, created or deleted the object first.
+func Lost(err error) bool {
+	return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || apierrors.IsNotFound(err)
+}
+
+// Refused reports whether the API server rejected a write on its merits, so that trying again at once will not help.
+func Refused(err error) bool {
+	return apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err)
+}

@@ -1,0 +1,65 @@
+package operator
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// LargeFanOut is the number of objects from which a change yields to smaller ones.
+const LargeFanOut = 100
+
+// Queue is a controller's work.
+type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
+
+// Enqueue asks for a pass over each of the objects that one change reaches.
+// A large fan-out waits for every smaller one, so that no small change waits for it.
+func Enqueue(q Queue, keys ...types.NamespacedName) {
+	ranked, ok := q.(priorityqueue.PriorityQueue[reconcile.Request])
+	for _, key := range keys {
+		if request := (reconcile.Request{NamespacedName: key}); ok && len(keys) >= LargeFanOut {
+			ranked.AddWithOpts(priorityqueue.AddOpts{Priority: new(-len(keys))}, request)
+		} else {
+			q.Add(request)
+		}
+	}
+}
+
+// Inbox is a source through which one controller queues work for another.
+// It drops what comes before that controller has started, which then visits every object anyway.
+type Inbox struct {
+	queue atomic.Pointer[Queue]
+}
+
+// Start implements source.Source.
+func (i *Inbox) Start(_ context.Context, q Queue) error {
+	i.queue.Store(&q)
+	return nil
+}
+
+// Add is [Enqueue].
+func (i *Inbox) Add(keys ...types.NamespacedName) {
+	if q := i.queue.Load(); q != nil {
+		Enqueue(*q, keys...)
+	}
+}
+
+// AddAfter asks for a pass over one object after a delay.
+func (i *Inbox) AddAfter(key types.NamespacedName, delay time.Duration) {
+	if q := i.queue.Load(); q != nil {
+		(*q).AddAfter(reconcile.Request{NamespacedName: key}, delay)
+	}
+}
+
+// Len is the number of objects that are due for a pass.
+func (i *Inbox) Len() int {
+	if q := i.queue.Load(); q != nil {
+		return (*q).Len()
+	}
+	return 0
+}
