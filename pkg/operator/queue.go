@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -14,16 +15,28 @@ import (
 // LargeFanOut is the number of objects from which a change yields to smaller ones.
 const LargeFanOut = 100
 
+// LastPriority is that of work which waits for all other work.
+const LastPriority = math.MinInt32
+
 // Queue is a controller's work.
 type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Enqueue asks for a pass over each of the objects that one change reaches.
 // A large fan-out waits for every smaller one, so that no small change waits for it.
 func Enqueue(q Queue, keys ...types.NamespacedName) {
+	priority := 0
+	if len(keys) >= LargeFanOut {
+		priority = -len(keys)
+	}
+	EnqueueAt(q, priority, keys...)
+}
+
+// EnqueueAt asks for passes with a priority. Ordinary events have 0.
+func EnqueueAt(q Queue, priority int, keys ...types.NamespacedName) {
 	ranked, ok := q.(priorityqueue.PriorityQueue[reconcile.Request])
 	for _, key := range keys {
-		if request := (reconcile.Request{NamespacedName: key}); ok && len(keys) >= LargeFanOut {
-			ranked.AddWithOpts(priorityqueue.AddOpts{Priority: new(-len(keys))}, request)
+		if request := (reconcile.Request{NamespacedName: key}); ok {
+			ranked.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, request)
 		} else {
 			q.Add(request)
 		}

@@ -1,7 +1,6 @@
 package controller
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -15,7 +14,7 @@ import (
 )
 
 // afterTheRest asks for another pass once all other work is done.
-var afterTheRest = ctrl.Result{RequeueAfter: time.Millisecond, Priority: new(math.MinInt32)}
+var afterTheRest = ctrl.Result{RequeueAfter: time.Millisecond, Priority: new(operator.LastPriority)}
 
 // backlog lets a large fan-out reach every app before it writes the status of those that were Ready and still are.
 // That write is a quarter of the work, and says only that the new generation was seen.

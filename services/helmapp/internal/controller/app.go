@@ -45,7 +45,7 @@ func setupApps(mgr *operator.Manager, c cluster) error {
 	}
 	return ctrl.NewControllerManagedBy(mgr).Named("helmapplication").
 		Watches(&plan.App{}, handler.EnqueueRequestsFromMapFunc(familiesOfApp)).
-		Watches(&plan.Version{}, handler.EnqueueRequestsFromMapFunc(familyOfVersion)).
+		Watches(&plan.Version{}, importsLast(familyOfVersion)).
 		Complete(operator.RetryConflicts(r))
 }
 
@@ -84,7 +84,7 @@ func (r *appReconciler) Reconcile(ctx context.Context, req reconcile.Request) (r
 	if family.Copy == nil && family.Namesake == nil {
 		r.reporter.Forget(request(req.Name + v1alpha1.CopySuffix).NamespacedName)
 	}
-	for _, step := range []func(context.Context, *plan.Family) error{r.finalize, r.syncOrigin, r.syncCopy, r.cleanUp} {
+	for _, step := range []func(context.Context, *plan.Family) error{r.finalize, r.sync, r.cleanUp} {
 		if err := step(ctx, &family); err != nil {
 			return reconcile.Result{}, err
 		}
@@ -92,22 +92,20 @@ func (r *appReconciler) Reconcile(ctx context.Context, req reconcile.Request) (r
 	return reconcile.Result{}, nil
 }
 
-func (r *appReconciler) syncOrigin(ctx context.Context, family *plan.Family) error {
-	if family.Origin == nil || !plan.Live(family.Origin) {
-		return nil
+func (r *appReconciler) sync(ctx context.Context, family *plan.Family) error {
+	cached := family.Origin
+	if cached != nil && plan.Live(cached) {
+		family.Origin = plan.Prepared(cached)
+		if err := r.write(ctx, family, cached, family.Origin); err != nil {
+			return err
+		}
 	}
-	before := family.Origin
-	family.Origin = plan.Prepared(before)
-	return r.write(ctx, family, before, family.Origin)
-}
-
-func (r *appReconciler) syncCopy(ctx context.Context, family *plan.Family) error {
 	before, next := family.Copy, family.NextCopy()
 	if next == nil {
 		return nil
 	}
-	if family.Origin != nil && (before == nil || !reflect.DeepEqual(before, next)) {
-		// A snapshot of an old origin would stand until the next release.
+	// A snapshot of an old origin would stand until the next release. A write to it has just proved it current.
+	if cached != nil && cached.ResourceVersion == family.Origin.ResourceVersion && !reflect.DeepEqual(before, next) {
 		if err := r.reread(ctx, family.Origin); err != nil {
 			return err
 		}

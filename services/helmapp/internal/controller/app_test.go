@@ -165,7 +165,7 @@ func TestOperationsAreCountedOnce(t *testing.T) {
 	}
 }
 
-func TestAFirstStartWritesEachObjectTwice(t *testing.T) {
+func TestAFirstStartWritesEachObjectTwiceAndReadsNoneAgain(t *testing.T) {
 	w := newWorld(t)
 	const apps, versions = 4, 3
 	for app := range apps {
@@ -174,8 +174,16 @@ func TestAFirstStartWritesEachObjectTwice(t *testing.T) {
 			w.setState(w.version(fmt.Sprint("app", app), fmt.Sprint("1.0.", version)), "active")
 		}
 	}
-	w.start().waitTotal(v1alpha1.DefaultCategory, apps)
+	w.startThrough(func(req *http.Request) {
+		if req.Method == http.MethodGet {
+			assert.NotRegexp(t, "/helmapplication(version)?s/", req.URL.Path)
+		}
+	}, "--concurrent=1").waitTotal(v1alpha1.DefaultCategory, apps)
 	w.op.RequireQuiet(t)
 	writes := slices.DeleteFunc(w.op.Writes(), func(write string) bool { return strings.Contains(write, "helmcategories") })
 	assert.Len(t, writes, 2*(apps*versions+2*apps))
+
+	writes = slices.DeleteFunc(writes, func(write string) bool { return !strings.Contains(write, "helmapplicationversions") })
+	assert.Equal(t, apps*versions, slices.IndexFunc(writes, func(write string) bool { return strings.HasSuffix(write, "/status") }),
+		"every version is served before any gets its conditions")
 }

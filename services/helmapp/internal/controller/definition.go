@@ -14,6 +14,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/repo"
@@ -33,6 +34,8 @@ type options struct {
 	s3            bucket.Options
 	retryInterval time.Duration
 	countDelay    time.Duration
+	// recent is made anew for each manager.
+	recent *archive.Cache
 }
 
 // Definition describes the operator.
@@ -42,9 +45,10 @@ func Definition() operator.Definition {
 		Name:      "helmapp",
 		Schemes:   []func(*runtime.Scheme) error{v1alpha1.AddToScheme},
 		Requires:  []schema.GroupVersionResource{appResource, versionResource, categoryResource},
+		GCPercent: 100, // most of its memory is the binary
 		Flags:     opts.bind,
 		Validate:  opts.validate,
-		Configure: configure,
+		Configure: opts.configure,
 		Setup:     opts.setup,
 	}
 }
@@ -64,10 +68,16 @@ func (o *options) validate() error {
 	return errors.Join(err, o.repo.Validate())
 }
 
-func configure(_ operator.Env, manager *ctrl.Options) error {
+func (o *options) configure(_ operator.Env, manager *ctrl.Options) error {
+	recent := archive.NewCache(o.repo.CacheMiB << 20)
+	o.recent = recent
 	manager.Cache.DefaultTransform = func(item any) (any, error) {
 		if v, ok := item.(*plan.Version); ok {
-			plan.DropData(v)
+			data := v.Spec.Data
+			// A package that has yet to be checked is about to be needed.
+			if plan.DropData(v); len(data) > 0 && !plan.Checked(v, false) {
+				recent.Add(v.Spec.CachedDataSum, data)
+			}
 		}
 		return operator.Slim(item)
 	}
@@ -94,9 +104,9 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 	}
 	return errors.Join(
 		setupApps(mgr, c),
-		setupVersions(mgr, c, store, o.retryInterval),
+		setupVersions(mgr, c, store, o.recent, o.retryInterval),
 		setupCategories(mgr, c, o.countDelay),
-		repo.Setup(ctx, mgr, o.repo, store),
+		repo.Setup(ctx, mgr, o.repo, store, o.recent),
 	)
 }
 

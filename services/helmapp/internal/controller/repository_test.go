@@ -115,7 +115,7 @@ func TestAReplicaThatDoesNotLeadServesTheSame(t *testing.T) {
 
 func TestPackagesStayOutOfTheCache(t *testing.T) {
 	manager := ctrl.Options{Client: client.Options{Cache: &client.CacheOptions{}}}
-	require.NoError(t, configure(operator.Env{}, &manager))
+	require.NoError(t, new(options).configure(operator.Env{}, &manager))
 	v := &plan.Version{Spec: v1alpha1.HelmApplicationVersionSpec{Data: []byte("package")}}
 	v.Annotations = map[string]string{corev1.LastAppliedConfigAnnotation: "the package again"}
 	for range 2 {

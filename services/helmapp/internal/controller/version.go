@@ -14,6 +14,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
@@ -27,6 +28,7 @@ type versionReconciler struct {
 	reporter *status.Reporter
 	// store is nil without a bucket.
 	store         *bucket.Bucket
+	recent        *archive.Cache
 	retryInterval time.Duration
 	// checks bounds how many packages are being unpacked.
 	checks *semaphore.Weighted
@@ -57,6 +59,10 @@ func (r *versionReconciler) Reconcile(ctx context.Context, req reconcile.Request
 	if err != nil {
 		return reconcile.Result{}, err
 	}
+	if next.Outcome.State == status.StateReady && plan.Imported(v, next.Next) {
+		// The event of that write brings the version back for its conditions.
+		return reconcile.Result{}, nil
+	}
 	return r.report(ctx, next.Next, next.Outcome)
 }
 
@@ -64,7 +70,10 @@ func (r *versionReconciler) observePackage(ctx context.Context, v *plan.Version,
 	if !plan.NeedsPackage(v, facts.HasBucket) {
 		return nil
 	}
-	if plan.Inline(v) {
+	// What goes to a bucket is read afresh, as no guard covers that write.
+	if data, known := r.recent.Get(v.Spec.CachedDataSum); known && !facts.HasBucket {
+		v.Spec.Data = data
+	} else if plan.Inline(v) {
 		if err := r.reread(ctx, v); err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
 )
@@ -24,9 +25,9 @@ const (
 	fileNameLocks    = 1024
 )
 
-func setupVersions(mgr *operator.Manager, c cluster, store *bucket.Bucket, retryInterval time.Duration) error {
+func setupVersions(mgr *operator.Manager, c cluster, store *bucket.Bucket, recent *archive.Cache, retryInterval time.Duration) error {
 	r := &versionReconciler{
-		cluster: c, reporter: mgr.Reporter(versionResource), store: store, retryInterval: retryInterval,
+		cluster: c, reporter: mgr.Reporter(versionResource), store: store, recent: recent, retryInterval: retryInterval,
 		checks: semaphore.NewWeighted(concurrentChecks), fileNames: keymutex.NewHashed(fileNameLocks),
 	}
 	r.reporter.Quiet = true
@@ -37,11 +38,32 @@ func setupVersions(mgr *operator.Manager, c cluster, store *bucket.Bucket, retry
 	}}
 	ofOrigin := func(app *plan.App, v *plan.Version) bool { return app.Name == v.AppID() }
 	deleted := func(_ *plan.App, v *plan.Version) bool { return v.DeletionTimestamp != nil }
-	return ctrl.NewControllerManagedBy(mgr).For(&plan.Version{}).
+	return ctrl.NewControllerManagedBy(mgr).Named("helmapplicationversion").
+		Watches(&plan.Version{}, importsLast(itself)).
 		Watches(&plan.Version{}, handler.EnqueueRequestsFromMapFunc(r.rivalsOf)).
 		Watches(&plan.App{}, r.versionsOfApp(ofOrigin), builder.WithPredicates(comesOrGoes)).
 		Watches(&plan.App{}, r.versionsOfApp(deleted)).
 		Complete(operator.RetryConflicts(r))
+}
+
+// importsLast has the news of an imported version wait for all other work. A start on a full store then serves
+// every version before it writes their conditions, and holds up no new release.
+func importsLast(affected handler.MapFunc) handler.EventHandler {
+	ordinary := handler.EnqueueRequestsFromMapFunc(affected)
+	update := func(ctx context.Context, e event.UpdateEvent, q operator.Queue) {
+		if !plan.Imported(e.ObjectOld.(*plan.Version), e.ObjectNew.(*plan.Version)) {
+			ordinary.Update(ctx, e, q)
+			return
+		}
+		for _, req := range append(affected(ctx, e.ObjectOld), affected(ctx, e.ObjectNew)...) {
+			operator.EnqueueAt(q, operator.LastPriority, req.NamespacedName)
+		}
+	}
+	return handler.Funcs{CreateFunc: ordinary.Create, UpdateFunc: update, DeleteFunc: ordinary.Delete}
+}
+
+func itself(_ context.Context, obj client.Object) []reconcile.Request {
+	return []reconcile.Request{request(obj.GetName())}
 }
 
 func (r *versionReconciler) rivalsOf(ctx context.Context, obj client.Object) []reconcile.Request {

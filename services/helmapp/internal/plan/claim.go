@@ -29,6 +29,13 @@ func WantsClaim(v *Version) bool {
 	return !claimed && v.Status.State.Published()
 }
 
+// Imported reports whether one write took a version that was found already released, as in a store that
+// KubeSphere filled, from unchecked to published.
+func Imported(before, after *Version) bool {
+	return before.Annotations[v1alpha1.CheckedAnnotation] == "" && WantsClaim(before) &&
+		!WantsClaim(after) && before.Status.State == after.Status.State
+}
+
 // Outranks reports whether a has the better right to a file name that it shares with b.
 // The first to be given the name keeps it. Of several that are waiting for it, the oldest object gets it.
 func Outranks(a, b *Version) bool {

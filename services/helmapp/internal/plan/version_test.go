@@ -137,3 +137,19 @@ func TestTheFingerprintIsStable(t *testing.T) {
 	DropData(&v)
 	assert.Equal(t, "5a9c12a636a743cb468458161efa2456", fingerprint(&v))
 }
+
+func TestOnlyAVersionThatIsFoundReleasedCountsAsImported(t *testing.T) {
+	found, draft := version("active 1.0.0"), version("draft 1.0.0")
+	imported := ForVersion(&found, goodFacts()).Next
+	assert.True(t, Imported(&found, imported))
+	assert.False(t, Imported(imported, imported))
+
+	withdrawn := imported.DeepCopy()
+	withdrawn.Status.State = v1alpha1.StateSuspended
+	assert.False(t, Imported(&found, withdrawn), "after a broken watch, one update may bring more news")
+
+	checked := ForVersion(&draft, goodFacts()).Next
+	assert.False(t, Imported(&draft, checked))
+	checked.Status.State = v1alpha1.StateActive
+	assert.False(t, Imported(checked, ForVersion(checked, goodFacts()).Next), "someone may be waiting for a release")
+}

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"sync"
 	"time"
 
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -35,13 +32,13 @@ type packages struct {
 	live   client.Reader
 	writer client.Writer
 	store  *bucket.Bucket
-	recent *recentPackages
+	recent *archive.Cache
 	flight singleflight.Group
 	loads  *semaphore.Weighted
 }
 
 func (p *packages) get(ctx context.Context, listed *plan.Version) ([]byte, error) {
-	if data, ok := p.recent.get(listed.Spec.Digest); ok {
+	if data, ok := p.recent.Get(listed.Spec.Digest); ok {
 		return data, nil
 	}
 	data, err, _ := p.flight.Do(listed.Spec.Digest, func() (any, error) {
@@ -73,7 +70,7 @@ func (p *packages) load(ctx context.Context, listed *plan.Version) ([]byte, erro
 	if !intact {
 		return nil, errors.Join(errGone, p.withdraw(ctx, v))
 	}
-	p.recent.add(listed.Spec.Digest, data)
+	p.recent.Add(listed.Spec.Digest, data)
 	return data, nil
 }
 
@@ -84,33 +81,4 @@ func (p *packages) withdraw(ctx context.Context, v *plan.Version) error {
 	}
 	patch := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"annotations":{%q:null}}}`, v.ResourceVersion, v1alpha1.CheckedAnnotation)
 	return p.writer.Patch(ctx, v, client.RawPatch(types.MergePatchType, patch))
-}
-
-// recentPackages is an LRU cache that is bounded in bytes.
-type recentPackages struct {
-	mu   sync.Mutex
-	lru  *simplelru.LRU[string, []byte]
-	free int
-}
-
-func newRecentPackages(capacity int) *recentPackages {
-	r := &recentPackages{free: capacity}
-	r.lru, _ = simplelru.NewLRU(math.MaxInt, func(_ string, data []byte) { r.free += cap(data) }) // fails only for a size below 1
-	return r
-}
-
-func (r *recentPackages) get(digest string) ([]byte, bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.lru.Get(digest)
-}
-
-func (r *recentPackages) add(digest string, data []byte) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.lru.Remove(digest)
-	r.lru.Add(digest, data)
-	for r.free -= cap(data); r.free < 0; {
-		r.lru.RemoveOldest()
-	}
 }

@@ -98,16 +98,6 @@ func TestAcceptsGzip(t *testing.T) {
 	}
 }
 
-func TestRecentPackagesStayWithinTheirBytes(t *testing.T) {
-	recent := newRecentPackages(10)
-	for _, digest := range []string{"a", "b", "a", "c"} {
-		recent.add(digest, make([]byte, 4))
-	}
-	assert.Equal(t, []string{"a", "c"}, recent.lru.Keys())
-	recent.add("huge", make([]byte, 11))
-	assert.Equal(t, []int{0, 10}, []int{recent.lru.Len(), recent.free})
-}
-
 func TestCommands(t *testing.T) {
 	v := published("My_App", "1.0.0+b", "", noon)
 	assert.Equal(t, `helm install my-app My_App --version 1.0.0+b --repo 'http://a;b'\''c'`, command(v, shellWord("http://a;b'c")))

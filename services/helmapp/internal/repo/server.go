@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
 )
@@ -36,7 +37,7 @@ func (o *Options) Bind(flags *flag.FlagSet) {
 	flags.StringVar(&o.URL, "repo-url", "", "URL of the repository in the commands on the page. Defaults to the one in each request.")
 	flags.StringVar(&o.CertDir, "repo-cert-path", "", "Folder with tls.crt and tls.key. With it the repository speaks HTTPS.")
 	flags.StringVar(&o.AuthDir, "repo-auth-path", "", "Folder with the files username and password. With it every request needs basic auth.")
-	flags.IntVar(&o.CacheMiB, "repo-cache-mib", 32, "Memory for recently downloaded packages, in MiB.")
+	flags.IntVar(&o.CacheMiB, "repo-cache-mib", 32, "Memory for recently pushed or downloaded packages, in MiB.")
 }
 
 // Validate checks the flags.
@@ -56,7 +57,7 @@ func (o *Options) Validate() error {
 }
 
 // Setup adds the repository to mgr. store may be nil.
-func Setup(ctx context.Context, mgr *operator.Manager, opts Options, store *bucket.Bucket) error {
+func Setup(ctx context.Context, mgr *operator.Manager, opts Options, store *bucket.Bucket, recent *archive.Cache) error {
 	if opts.Address == "0" || opts.Address == "" {
 		return nil
 	}
@@ -64,7 +65,7 @@ func Setup(ctx context.Context, mgr *operator.Manager, opts Options, store *buck
 		catalog: newCatalog(store != nil), cache: mgr.GetCache(), url: opts.URL, log: mgr.GetLogger().WithName("repo"),
 		packages: &packages{
 			live: mgr.GetAPIReader(), writer: mgr.GetClient(), store: store,
-			recent: newRecentPackages(opts.CacheMiB << 20), loads: semaphore.NewWeighted(concurrentLoads),
+			recent: recent, loads: semaphore.NewWeighted(concurrentLoads),
 		},
 	}
 	informer, err := mgr.GetCache().GetInformer(ctx, &plan.Version{})
