@@ -29,6 +29,8 @@ type Reporter struct {
 	client   client.StatusClient
 	recorder events.EventRecorder
 	api      served.API
+	// storesConditions is false for a CRD that prunes them.
+	storesConditions bool
 
 	mu       sync.Mutex
 	outcomes map[types.NamespacedName]Outcome
@@ -36,7 +38,9 @@ type Reporter struct {
 
 // NewReporter returns a Reporter for the objects of api.
 func NewReporter(c client.StatusClient, recorder events.EventRecorder, api served.API) *Reporter {
-	return &Reporter{client: c, recorder: recorder, api: api, outcomes: map[types.NamespacedName]Outcome{}}
+	r := &Reporter{client: c, recorder: recorder, api: api, outcomes: map[types.NamespacedName]Outcome{}}
+	r.storesConditions = len(r.storable(map[string]any{"conditions": []any{}})) > 0
+	return r
 }
 
 // Report publishes after's status, whose conditions come from Outcome.Apply. before is the object as it was
@@ -47,6 +51,10 @@ func NewReporter(c client.StatusClient, recorder events.EventRecorder, api serve
 // status fields, or none, causes no write loop. The write is guarded by before's resourceVersion, and after
 // receives the new one. When the state or reason changes it then records an Event.
 func (r *Reporter) Report(ctx context.Context, before, after client.Object) error {
+	if conditions, same := sameStatus(before, after); same {
+		r.announce(after, Of(conditions), Of(conditions))
+		return nil
+	}
 	old, err := statusOf(before)
 	if err != nil {
 		return err
@@ -63,9 +71,7 @@ func (r *Reporter) Report(ctx context.Context, before, after client.Object) erro
 			return err
 		}
 	}
-	if outcome.State != "" {
-		r.announce(after, stored, outcome)
-	}
+	r.announce(after, stored, outcome)
 	return nil
 }
 
@@ -124,13 +130,16 @@ func replacing(old, next map[string]any) map[string]any {
 }
 
 func (r *Reporter) announce(obj client.Object, stored, outcome Outcome) {
+	if outcome.State == "" {
+		return
+	}
 	key := client.ObjectKeyFromObject(obj)
 	r.mu.Lock()
 	previous := r.outcomes[key]
 	r.outcomes[key] = Outcome{State: outcome.State, Reason: outcome.Reason}
 	r.mu.Unlock()
 
-	if r.storesConditions() {
+	if r.storesConditions {
 		previous = stored
 	} else if previous.State == "" && outcome.State != StateStalled {
 		// With nothing stored, a restart looks like news. Only trouble is worth saying again.
@@ -147,8 +156,21 @@ func (r *Reporter) announce(obj client.Object, stored, outcome Outcome) {
 	}
 }
 
-func (r *Reporter) storesConditions() bool {
-	return len(r.storable(map[string]any{"conditions": []any{}})) > 0
+// sameStatus spares most passes over a typed object the conversion to JSON values.
+func sameStatus(before, after client.Object) (conditions []metav1.Condition, same bool) {
+	old, next := statusField(before), statusField(after)
+	if !next.IsValid() || !reflect.DeepEqual(old.Addr().Interface(), next.Addr().Interface()) {
+		return nil, false
+	}
+	if field := next.FieldByName("Conditions"); field.IsValid() {
+		conditions, same = reflect.TypeAssert[[]metav1.Condition](field)
+	}
+	return conditions, same
+}
+
+// statusField is not valid for an unstructured object.
+func statusField(obj client.Object) reflect.Value {
+	return reflect.ValueOf(obj).Elem().FieldByName("Status")
 }
 
 // statusOf returns a copy of obj's status as JSON values.
@@ -164,14 +186,13 @@ func statusOf(obj client.Object) (map[string]any, error) {
 	return runtime.DeepCopyJSON(status), nil
 }
 
-// onlyStatus spares a typed object's other fields the conversion, which every pass pays for twice.
+// onlyStatus spares a typed object's other fields the conversion.
 func onlyStatus(obj client.Object) any {
-	typed := reflect.ValueOf(obj).Elem()
-	status := typed.FieldByName("Status")
+	status := statusField(obj)
 	if !status.IsValid() {
 		return obj
 	}
-	blank := reflect.New(typed.Type())
+	blank := reflect.New(reflect.TypeOf(obj).Elem())
 	blank.Elem().FieldByName("Status").Set(status)
 	return blank.Interface()
 }

@@ -148,7 +148,6 @@ func (r *appReconciler) apply(ctx context.Context, snapshot *observe.Snapshot, s
 }
 
 func (r *appReconciler) report(ctx context.Context, memory *memory, app *plan.Resolved, outcome status.Outcome) error {
-	// The reporter converts what it is given on every pass, so it gets no more than it needs.
 	before := &v1alpha1.AppEnv{ObjectMeta: app.Env.ObjectMeta, Status: app.Env.Status}
 	after := &v1alpha1.AppEnv{ObjectMeta: app.Env.ObjectMeta, Status: app.Status(outcome)}
 	err := r.reporter.Report(ctx, before, after)

@@ -50,6 +50,7 @@ func Definition() operator.Definition {
 		Schemes: []func(*runtime.Scheme) error{v1alpha1.AddToScheme, helmv2.AddToScheme},
 		// A cluster has one kind of definition or both, and restarts need no Flux.
 		Optional:  append(slices.Clone(definitionResources), observe.HelmReleases),
+		GCPercent: 100, // it caches little of each release
 		Flags:     opts.bind,
 		Validate:  opts.validate,
 		Configure: opts.configure,
