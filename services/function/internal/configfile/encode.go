@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
 )
 
 // Parse decodes JSON for Encode, keeping every digit of its numbers. No input is null.
@@ -29,92 +27,129 @@ func Parse(raw []byte) (any, error) {
 }
 
 // Encode writes a tree of the types that Parse returns, with its keys sorted.
+//
+// A YAML library would have to be overruled on every scalar, and took a quarter of the operator's allocations.
 func Encode(document map[string]any) ([]byte, error) {
-	root, err := toNode(document)
-	if err != nil {
-		return nil, err
-	}
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(root), encoder.Close()); err != nil {
-		return nil, err
-	}
-	return escapeNonASCII(out.String()), nil
+	var e encoder
+	e.value(document, "")
+	return e.Bytes(), e.err
 }
 
-func toNode(value any) (*yaml.Node, error) {
+// maxSimpleKey is the longest key that is written without a question mark. Readers look only so far for its colon.
+const maxSimpleKey = 128
+
+type encoder struct {
+	bytes.Buffer
+	err error
+}
+
+// value starts where the line has got to, indents any further lines, and ends the last.
+func (e *encoder) value(value any, indent string) {
+	lead := ""
+	switch value := value.(type) {
+	case []any:
+		for _, item := range value {
+			e.WriteString(lead + "- ")
+			e.value(item, indent+"  ")
+			lead = indent
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			e.WriteString(lead)
+			e.entry(key, value[key], indent)
+			lead = indent
+		}
+	}
+	if !isBlock(value) {
+		e.scalar(value)
+		e.WriteByte('\n')
+	}
+}
+
+func (e *encoder) entry(key string, value any, indent string) {
+	simple := len(key) <= maxSimpleKey && !strings.ContainsAny(key, "\r\n\u0085\u2028\u2029")
+	if !simple {
+		e.WriteString("? ")
+	}
+	e.quote(key)
+	switch {
+	case !simple:
+		e.WriteString("\n" + indent + ": ")
+	case isBlock(value):
+		e.WriteString(":\n  " + indent)
+	default:
+		e.WriteString(": ")
+	}
+	e.value(value, indent+"  ")
+}
+
+func isBlock(value any) bool {
+	items, _ := value.([]any)
+	entries, _ := value.(map[string]any)
+	return len(items)+len(entries) > 0
+}
+
+func (e *encoder) scalar(value any) {
 	switch value := value.(type) {
 	case nil:
-		return plain("null"), nil
+		e.WriteString("null")
 	case bool:
-		return plain(strconv.FormatBool(value)), nil
+		e.WriteString(strconv.FormatBool(value))
 	case json.Number:
-		return number(value)
+		e.number(value)
 	case string:
-		if !utf8.ValidString(value) {
-			return nil, errors.New("a string is not valid UTF-8")
-		}
-		return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: value}, nil
+		e.quote(value)
 	case []any:
-		return collection(yaml.SequenceNode, value)
+		e.WriteString("[]")
 	case map[string]any:
-		pairs := make([]any, 0, 2*len(value))
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			pairs = append(pairs, key, value[key])
-		}
-		return collection(yaml.MappingNode, pairs)
+		e.WriteString("{}")
 	default:
-		return nil, fmt.Errorf("%T is not a JSON type", value)
+		e.err = fmt.Errorf("%T is not a JSON type", value)
 	}
-}
-
-func plain(text string) *yaml.Node {
-	return &yaml.Node{Kind: yaml.ScalarNode, Value: text}
-}
-
-func collection(kind yaml.Kind, items []any) (*yaml.Node, error) {
-	node := &yaml.Node{Kind: kind}
-	for _, item := range items {
-		child, err := toNode(item)
-		if err != nil {
-			return nil, err
-		}
-		node.Content = append(node.Content, child)
-	}
-	return node, nil
 }
 
 // number keeps an integer's digits, and gives a float the dot and the signed
 // exponent without which YAML 1.1 takes it for a string.
-func number(n json.Number) (*yaml.Node, error) {
+func (e *encoder) number(n json.Number) {
 	if !strings.ContainsAny(n.String(), ".eE") {
-		return plain(n.String()), nil
+		e.WriteString(n.String())
+		return
 	}
 	float, err := n.Float64()
 	if err != nil {
-		return nil, errors.New("a number is beyond the range of a 64-bit float")
+		e.err = errors.New("a number is beyond the range of a 64-bit float")
 	}
 	text := strconv.FormatFloat(float, 'e', -1, 64)
 	if !strings.Contains(text, ".") {
 		text = strings.Replace(text, "e", ".0e", 1)
 	}
-	return plain(text), nil
+	e.WriteString(text)
 }
 
-// escapeNonASCII makes the file independent of the reader's locale. The library
-// has no switch for this; it is safe because every string is double-quoted.
-func escapeNonASCII(text string) []byte {
-	out := make([]byte, 0, len(text))
+var escapes = map[rune]string{
+	0: `\0`, '\a': `\a`, '\b': `\b`, '\t': `\t`, '\n': `\n`, '\v': `\v`, '\f': `\f`, '\r': `\r`, 0x1b: `\e`,
+	'"': `\"`, '\\': `\\`, 0x85: `\N`, 0x2028: `\L`, 0x2029: `\P`,
+}
+
+// quote writes only printable ASCII, which makes the file independent of the reader's locale.
+func (e *encoder) quote(text string) {
+	if !utf8.ValidString(text) {
+		e.err = errors.New("a string is not valid UTF-8")
+	}
+	e.WriteByte('"')
 	for _, r := range text {
 		switch {
-		case r < utf8.RuneSelf:
-			out = append(out, byte(r))
+		case escapes[r] != "":
+			e.WriteString(escapes[r])
+		case ' ' <= r && r <= '~':
+			e.WriteRune(r)
+		case r < 0xA0:
+			fmt.Fprintf(e, `\x%02X`, r)
 		case r <= 0xFFFF:
-			out = fmt.Appendf(out, `\u%04X`, r)
+			fmt.Fprintf(e, `\u%04X`, r)
 		default:
-			out = fmt.Appendf(out, `\U%08X`, r)
+			fmt.Fprintf(e, `\U%08X`, r)
 		}
 	}
-	return out
+	e.WriteByte('"')
 }

@@ -56,6 +56,20 @@ func TestSpelling(t *testing.T) {
 	assert.Equal(t, "\"<<\": 1\n\"a\":\n  - 2\n\"b\": 3\n", encode(t, `{"b":3,"a":[2],"<<":1}`))
 }
 
+// Another layout would rewrite every config Secret on an upgrade.
+func TestLayout(t *testing.T) {
+	assert.Equal(t, `"a":
+  - - 1
+    - []
+  - "b":
+      "c": 2
+    "d": {}
+? "e\nf"
+: - 3
+  - 4
+`, encode(t, `{"a":[[1,[]],{"b":{"c":2},"d":{}}],"e\nf":[3,4]}`))
+}
+
 func TestWhatCannotBeWrittenIsAnError(t *testing.T) {
 	for _, value := range []any{"\xff", json.Number("1e999"), 1.5} {
 		_, err := configfile.Encode(map[string]any{"k": value})

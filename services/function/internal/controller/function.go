@@ -98,7 +98,7 @@ func (r *functionReconciler) observe(ctx context.Context, fn *v1alpha1.Function)
 	}
 
 	key := client.ObjectKey{Namespace: fn.Namespace, Name: plan.SecretName(fn)}
-	if in.Secret, err = observe.Find[corev1.Secret](ctx, r.client, key); err == nil && in.Secret == nil && in.Package != nil {
+	if in.Secret, err = observe.Find[corev1.Secret](ctx, r.client, key, client.UnsafeDisableDeepCopy); err == nil && in.Secret == nil && in.Package != nil {
 		// The cache may lag, and never shows a Secret without our label.
 		in.Secret, err = observe.Find[corev1.Secret](ctx, r.live, key)
 	}

@@ -32,12 +32,12 @@ func Find[T any, P interface {
 	}
 }
 
-// Workload returns the plan's input with the Function's Package and Deployment filled in.
+// Workload returns the plan's input with the Function's Package and Deployment, which may share memory with a cache.
 func Workload(ctx context.Context, reader client.Reader, fn *v1alpha1.Function) (plan.Input, error) {
 	in := plan.Input{Function: fn}
 	var err error
-	if in.Package, err = Find[v1alpha1.Package](ctx, reader, fn.PackageKey()); err == nil {
-		in.Deployment, err = Find[appsv1.Deployment](ctx, reader, deploymentKey(fn))
+	if in.Package, err = Find[v1alpha1.Package](ctx, reader, fn.PackageKey(), client.UnsafeDisableDeepCopy); err == nil {
+		in.Deployment, err = Find[appsv1.Deployment](ctx, reader, deploymentKey(fn), client.UnsafeDisableDeepCopy)
 	}
 	return in, err
 }
