@@ -32,7 +32,10 @@ spec:
 const functionManifest = `
 apiVersion: fs.functionstream.github.io/v1alpha1
 kind: Function
-metadata: {name: %[1]s}
+metadata:
+  name: %[1]s
+  # Upstream finds Functions by this label, which its webhook sets.
+  labels: {package: %[2]s.orders}
 spec:
   package: orders
   packageRef: {name: orders}
@@ -50,7 +53,9 @@ var functions = workload{
 		return errors.Join(
 			a.createNamespace(ctx, s.name),
 			a.create(ctx, packageResource.in(s.name), packageManifest, oldImage),
-			each(ctx, s.size, func(i int) error { return a.create(ctx, functionResource.in(s.name), functionManifest, s.item(i)) }),
+			each(ctx, s.size, func(i int) error {
+				return a.create(ctx, functionResource.in(s.name), functionManifest, s.item(i), s.name)
+			}),
 		)
 	},
 	change: func(ctx context.Context, a *api, s set) error {

@@ -59,11 +59,12 @@ func versionOf(s set, i int) (app, version string) {
 
 // appStore starts the operator on apps whose versions are all active.
 var appStore = workload{
-	operator: "helmapp",
-	args:     []string{"--repo-bind-address=" + addressPlaceholder},
-	onStart:  true,
-	targets:  []resource{appResource, versionResource},
-	populate: uploadCharts,
+	operator:     "helmapp",
+	args:         []string{"--repo-bind-address=" + addressPlaceholder},
+	onStart:      true,
+	targets:      []resource{appResource, versionResource},
+	reportsLater: versionResource.name,
+	populate:     uploadCharts,
 	change: func(ctx context.Context, a *api, s set) error {
 		return each(ctx, s.size, func(i int) error { return release(ctx, a, s.item(i)) })
 	},

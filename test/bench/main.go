@@ -34,13 +34,13 @@ type options struct {
 	scenarios []string
 	sizes     []int
 	// commands holds, by operator, a command line to run in place of ours.
-	commands              map[string][]string
-	bin, crds, flux       string
-	profiles              string
-	rest, timeout         time.Duration
-	secrets, maxFloorSize int
-	dependsOn, keepFiles  bool
-	root                  string
+	commands                    map[string][]string
+	bin, crds, flux             string
+	profiles                    string
+	rest, timeout               time.Duration
+	secrets, maxFloorSize, runs int
+	dependsOn, keepFiles        bool
+	root                        string
 }
 
 func main() {
@@ -62,9 +62,9 @@ func run(ctx context.Context) error {
 	fmt.Println(describeMachine())
 	var results []result
 	var failures []error
-	try := func(title string, scenario func(context.Context, *cluster) ([]result, error)) {
+	try := func(title string, scenario func(context.Context, *cluster) ([]result, error)) []result {
 		if ctx.Err() != nil {
-			return
+			return nil
 		}
 		log.Printf("%s (load average %s)", title, loadAverage())
 		measured, err := opts.inFreshCluster(ctx, scenario)
@@ -75,29 +75,47 @@ func run(ctx context.Context) error {
 		for _, r := range measured {
 			fmt.Println(r.details())
 		}
-		results = append(results, measured...)
+		return measured
 	}
 	for _, size := range opts.sizes {
 		for _, w := range workloads {
-			if slices.Contains(opts.scenarios, w.operator) {
-				try(fmt.Sprintf("%s, %d objects", w.operator, size), func(ctx context.Context, c *cluster) ([]result, error) { return w.measure(ctx, c, size) })
+			var runs []result
+			for range opts.runsOf(w, size) {
+				runs = append(runs, try(fmt.Sprintf("%s, %d objects", w.operator, size),
+					func(ctx context.Context, c *cluster) ([]result, error) { return w.measure(ctx, c, size) })...)
 			}
+			if len(runs) > 1 {
+				runs = []result{summarize(runs)}
+				fmt.Println("In all:", runs[0].details())
+			}
+			results = append(results, runs...)
 		}
 	}
 	if slices.Contains(opts.scenarios, chainScenario) {
 		if opts.flux == "" {
 			log.Print("skipping the chain: FLUX_BIN does not name a folder with helm-controller and source-controller")
 		} else {
-			try("a chain of releases", measureChain)
+			results = append(results, try("a chain of releases", measureChain)...)
 		}
 	}
 	if slices.Contains(opts.scenarios, secretsScenario) {
-		try("unrelated Secrets", measureSecrets)
+		results = append(results, try("unrelated Secrets", measureSecrets)...)
 	}
 	if missed := printTargets(os.Stdout, judge(results)); missed > 0 {
 		failures = append(failures, fmt.Errorf("targets missed: %d", missed))
 	}
 	return errors.Join(append(failures, ctx.Err())...)
+}
+
+// runsOf repeats the short scenarios, in which a moment's noise matters.
+func (o *options) runsOf(w workload, size int) int {
+	switch {
+	case !slices.Contains(o.scenarios, w.operator):
+		return 0
+	case size > o.maxFloorSize:
+		return 1
+	}
+	return o.runs
 }
 
 func parseFlags() (*options, error) {
@@ -127,6 +145,7 @@ func parseFlags() (*options, error) {
 	flag.DurationVar(&opts.rest, "rest", 5*time.Second, "How long an operator is observed at rest.")
 	flag.DurationVar(&opts.timeout, "timeout", 20*time.Minute, "Limit for one scenario at one size.")
 	flag.IntVar(&opts.maxFloorSize, "max-floor-size", baseSize, "Largest size at which the floor is measured too.")
+	flag.IntVar(&opts.runs, "runs", 3, "Runs of each operator's scenario, up to that size. Their median times count.")
 	flag.IntVar(&opts.secrets, "secrets", 5000, "Number of unrelated Secrets.")
 	flag.BoolVar(&opts.dependsOn, "depends-on", false, "Install the chain with Flux's dependsOn too, which takes minutes.")
 	flag.BoolVar(&opts.keepFiles, "keep", false, "Keep the logs and the audit log, as after a failure.")
@@ -145,8 +164,8 @@ func parseFlags() (*options, error) {
 		}
 		opts.sizes = append(opts.sizes, size)
 	}
-	if opts.rest < time.Second {
-		return nil, errors.New("-rest must be at least 1s")
+	if opts.rest < time.Second || opts.runs < 1 {
+		return nil, errors.New("-rest must be at least 1s, and -runs at least 1")
 	}
 	return opts, nil
 }

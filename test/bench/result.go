@@ -14,8 +14,8 @@ type result struct {
 	size               int
 
 	time, floor time.Duration
-	// lastWrite is later than time if the status of the targets follows the change.
-	lastWrite time.Duration
+	// arrived is before lastWrite if the status of the targets follows the change. time is one of the two.
+	arrived, lastWrite time.Duration
 	// dependsOn is the time that Flux needs for the chain by itself.
 	dependsOn time.Duration
 	// cpu is the operator's. The others are the API server's, while the operator works and during the floor.
@@ -36,6 +36,31 @@ func (r result) ratio() float64 { return float64(r.time) / float64(r.floor) }
 
 func (r result) writesPerObject() float64 { return float64(countWrites(r.requests)) / float64(r.size) }
 
+// summarize gives runs of one scenario their median times, which vary with the machine, and the worst of all else.
+func summarize(runs []result) result {
+	median := func(of func(result) time.Duration) time.Duration {
+		sorted := slices.Sorted(slices.Values(mapSlice(runs, of)))
+		return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+	}
+	all := slices.MaxFunc(runs, func(a, b result) int { return countWrites(a.requests) - countWrites(b.requests) })
+	all.time = median(func(r result) time.Duration { return r.time })
+	all.floor = median(func(r result) time.Duration { return r.floor })
+	all.arrived = median(func(r result) time.Duration { return r.arrived })
+	all.lastWrite = median(func(r result) time.Duration { return r.lastWrite })
+	all.cpu = median(func(r result) time.Duration { return r.cpu })
+	all.serverCPU = median(func(r result) time.Duration { return r.serverCPU })
+	all.floorServerCPU = median(func(r result) time.Duration { return r.floorServerCPU })
+	all.smallChanges = nil
+	for _, r := range runs {
+		if r.memory.peak > all.memory.peak {
+			all.memory = r.memory
+		}
+		all.restShare, all.restWrites = max(all.restShare, r.restShare), max(all.restWrites, r.restWrites)
+		all.smallChanges = append(all.smallChanges, r.smallChanges...)
+	}
+	return all
+}
+
 func (r result) details() string {
 	var out strings.Builder
 	line := func(label, format string, args ...any) {
@@ -46,8 +71,9 @@ func (r result) details() string {
 	}
 	fmt.Fprintf(&out, "%s, %d objects\n", r.scenario, r.size)
 	line("time", "%.2f s", r.time.Seconds())
-	if r.lastWrite > r.time {
-		line("with status", "%.2f s", r.lastWrite.Seconds())
+	if r.lastWrite > r.arrived {
+		line("  arrived", "%.2f s", r.arrived.Seconds())
+		line("  with status", "%.2f s", r.lastWrite.Seconds())
 	}
 	if r.floor > 0 {
 		line("floor", "%.2f s; ratio %.2f", r.floor.Seconds(), r.ratio())

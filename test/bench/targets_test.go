@@ -44,6 +44,16 @@ func TestEachKindOfMissIsReported(t *testing.T) {
 	}
 }
 
+func TestASummaryHasTheMedianTimesAndTheWorstOfTheRest(t *testing.T) {
+	runs := []result{
+		{time: 9, floor: 2, memory: usage{peak: 50}, restWrites: 1},
+		{time: 3, floor: 4, memory: usage{peak: 70}},
+		{time: 5, floor: 1, memory: usage{peak: 60}, requests: []request{{Verb: "patch"}}, restShare: 0.5},
+	}
+	assert.Equal(t, result{time: 5, floor: 2, memory: usage{peak: 70}, requests: runs[2].requests, restWrites: 1, restShare: 0.5}, summarize(runs))
+	assert.EqualValues(t, 6, summarize(runs[:2]).time)
+}
+
 func TestUsageIsReadWhateverTheProgramIsCalled(t *testing.T) {
 	used, err := parseUsage("7 (an) odd name) S 1 7 7 0 -1 4194560 9 0 0 0 120 30 0 0 20", "VmHWM:\t   65536 kB\nVmRSS:\t 1024 kB\nRssFile:\t   30720 kB\n")
 	require.NoError(t, err)

@@ -43,8 +43,10 @@ type workload struct {
 	before, after func(context.Context, *api, []set) error
 
 	// The rest is optional.
-	// statusFollows means that the change has arrived before the status of the targets says so.
-	statusFollows bool
+	// reportsLater names a resource whose status is written after the change has arrived everywhere.
+	reportsLater string
+	// endsOnArrival leaves those writes out of the time that is judged.
+	endsOnArrival bool
 	// surround starts what the operator needs beside the API server, until ctx ends.
 	surround func(context.Context, *cluster) error
 	// more takes further figures from the operator once it is at rest.
@@ -229,10 +231,13 @@ func (w workload) count(c *cluster, start time.Time, r *result) error {
 	for _, request := range r.requests {
 		if request.writes() && request.succeeded() && w.isTarget(request) {
 			r.lastWrite = max(r.lastWrite, request.Answered.Sub(start))
-			if !w.statusFollows || request.ObjectRef.Subresource != "status" {
-				r.time = r.lastWrite
+			if request.ObjectRef.Resource != w.reportsLater || request.ObjectRef.Subresource != "status" {
+				r.arrived = r.lastWrite
 			}
 		}
+	}
+	if r.time = r.lastWrite; w.endsOnArrival {
+		r.time = r.arrived
 	}
 	return err
 }
