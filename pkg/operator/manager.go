@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
@@ -98,7 +100,8 @@ func runManager(ctx context.Context, def Definition, restConfig *rest.Config, op
 
 func newManager(ctx context.Context, def Definition, restConfig *rest.Config, opts Options, env Env) (*Manager, error) {
 	scheme := runtime.NewScheme()
-	builder := append(runtime.SchemeBuilder{clientgoscheme.AddToScheme}, def.Schemes...)
+	// All of Kubernetes' groups would cost a megabyte.
+	builder := append(runtime.SchemeBuilder{corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, coordinationv1.AddToScheme}, def.Schemes...)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, fmt.Errorf("register types: %w", err)
 	}

@@ -38,7 +38,7 @@ var version = "dev"
 type Definition struct {
 	// Name is the name of the binary, the field manager and the source of Events.
 	Name string
-	// Schemes add the operator's types to those of Kubernetes.
+	// Schemes add the operator's types to Kubernetes' core, apps, batch and coordination groups.
 	Schemes []func(*runtime.Scheme) error
 	// Requires lists the custom resources that must be served before the operator starts working.
 	Requires []schema.GroupVersionResource
