@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -73,7 +75,7 @@ func TestInspectRefusesInBoundedMemory(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var err error
-			assert.Less(t, allocated(func() { _, err = Inspect(test.raw) }), uint64(32<<20))
+			inBoundedMemory(t, func() { _, err = Inspect(test.raw) })
 			assert.ErrorContains(t, err, test.want)
 		})
 	}
@@ -91,7 +93,7 @@ func TestInspectAcceptsInBoundedMemory(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var pkg *Package
 			var err error
-			assert.Less(t, allocated(func() { pkg, err = Inspect(raw) }), uint64(32<<20))
+			inBoundedMemory(t, func() { pkg, err = Inspect(raw) })
 			require.NoError(t, err)
 			assert.Equal(t, []string{"web", "1.0.0", Digest(raw)}, []string{pkg.Metadata.Name, pkg.Metadata.Version, pkg.Digest})
 		})
@@ -143,12 +145,15 @@ func FuzzWhatIsAcceptedLoadsInHelm(f *testing.F) {
 	})
 }
 
-func allocated(work func()) uint64 {
+func inBoundedMemory(t *testing.T, work func()) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	work()
 	runtime.ReadMemStats(&after)
-	return after.TotalAlloc - before.TotalAlloc
+	// The race detector makes sync.Pool drop buffers at random, and each would count again.
+	if build, _ := debug.ReadBuildInfo(); !slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(32<<20))
+	}
 }
 
 func inTwoMembers(t testing.TB, raw []byte) []byte {
