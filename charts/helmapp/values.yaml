@@ -5,7 +5,7 @@ repo:
   tlsSecret: ""
   # A Secret with username and password. With it every request needs basic auth.
   authSecret: ""
-  # Memory for recently downloaded packages.
+  # Memory for packages that were just pushed or downloaded.
   cacheMiB: 32
 
 s3:
