@@ -74,8 +74,8 @@ func (o *options) configure(_ operator.Env, manager *ctrl.Options) error {
 	manager.Cache.DefaultTransform = func(item any) (any, error) {
 		if v, ok := item.(*plan.Version); ok {
 			data := v.Spec.Data
-			// A package that has yet to be checked is about to be needed.
-			if plan.DropData(v); len(data) > 0 && !plan.Checked(v, false) {
+			// A package that has yet to be checked is about to be needed. One for a bucket is read afresh anyway.
+			if plan.DropData(v); len(data) > 0 && o.s3.Endpoint == "" && !plan.Checked(v, false) {
 				recent.Add(v.Spec.CachedDataSum, data)
 			}
 		}
