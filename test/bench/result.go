@@ -57,6 +57,9 @@ func summarize(runs []result) result {
 		}
 		all.restShare, all.restWrites = max(all.restShare, r.restShare), max(all.restWrites, r.restWrites)
 		all.smallChanges = append(all.smallChanges, r.smallChanges...)
+		if a, b := all.index, r.index; a != nil && b != nil {
+			all.index = &indexTimes{max(a.unchanged, b.unchanged), max(a.changed, b.changed), max(a.shown, b.shown), a.bytes}
+		}
 	}
 	return all
 }

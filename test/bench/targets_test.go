@@ -52,6 +52,9 @@ func TestASummaryHasTheMedianTimesAndTheWorstOfTheRest(t *testing.T) {
 	}
 	assert.Equal(t, result{time: 5, floor: 2, memory: usage{peak: 70}, requests: runs[2].requests, restWrites: 1, restShare: 0.5}, summarize(runs))
 	assert.EqualValues(t, 6, summarize(runs[:2]).time)
+
+	runs = []result{{index: &indexTimes{unchanged: 9, changed: 1, shown: 1}}, {index: &indexTimes{unchanged: 1, changed: 8, shown: 7}}}
+	assert.Equal(t, &indexTimes{unchanged: 9, changed: 8, shown: 7}, summarize(runs).index)
 }
 
 func TestUsageIsReadWhateverTheProgramIsCalled(t *testing.T) {
