@@ -8,29 +8,26 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
+
+	"github.com/quintet-dev/quintet/pkg/testenv"
 )
-
-// throttle answers the first write with 429, as priority and fairness does, and notes when each was made.
-type throttle struct {
-	next   http.RoundTripper
-	writes chan time.Time
-}
-
-func (t throttle) RoundTrip(req *http.Request) (*http.Response, error) {
-	if req.Method != http.MethodPatch {
-		return t.next.RoundTrip(req)
-	}
-	if t.writes <- time.Now(); len(t.writes) > 1 {
-		return t.next.RoundTrip(req)
-	}
-	return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}, Body: http.NoBody, Request: req}, nil
-}
 
 func TestAThrottledWriteWaitsAsLongAsTheServerAsks(t *testing.T) {
 	w := newWidgets(t)
 	env.InstallCRDs(t, w.crd(t, fullStatus))
 	config, writes := rest.CopyConfig(env.Config), make(chan time.Time, 100)
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return throttle{next, writes} })
+	// The first write gets 429, as from priority and fairness.
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return testenv.RoundTripper(func(req *http.Request) (*http.Response, error) {
+			if req.Method != http.MethodPatch {
+				return next.RoundTrip(req)
+			}
+			if writes <- time.Now(); len(writes) > 1 {
+				return next.RoundTrip(req)
+			}
+			return &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"1"}}, Body: http.NoBody, Request: req}, nil
+		})
+	})
 	env.Launch(t, w.definition(), config)
 
 	widget := w.object()

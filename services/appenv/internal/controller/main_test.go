@@ -54,16 +54,12 @@ func run(t *testing.T, args ...string) *testenv.Process {
 
 type interceptor func(req *http.Request, next http.RoundTripper) (*http.Response, error)
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
 // runWith starts the operator with the given environment variables, and its requests passing through intercept.
 func runWith(t *testing.T, environment map[string]string, intercept interceptor, args ...string) *testenv.Process {
 	config := env.OperatorConfig(t, "appenv")
 	if intercept != nil {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-			return roundTripper(func(req *http.Request) (*http.Response, error) { return intercept(req, next) })
+			return testenv.RoundTripper(func(req *http.Request) (*http.Response, error) { return intercept(req, next) })
 		})
 	}
 	definition := controller.Definition(func(name string) string { return environment[name] })

@@ -67,17 +67,13 @@ func (s *story) end(job *batchv1.Job, lastWords string) {
 	require.NoError(s, env.Client.Status().Update(s.Context(), job))
 }
 
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }
-
 func TestJobRunsOnceEvenAcrossACrash(t *testing.T) {
 	s := newStory(t, nil)
 	// The operator dies the moment that the API server has stored the Job.
 	var dead atomic.Bool
 	config := env.OperatorConfig(t, "appgroup")
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(req *http.Request) (*http.Response, error) {
+		return testenv.RoundTripper(func(req *http.Request) (*http.Response, error) {
 			if dead.Load() {
 				return nil, errors.New("crashed")
 			}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
 )
@@ -153,7 +154,7 @@ func TestAWriteThatFailsIsRetriedAndHoldsUpNoOther(t *testing.T) {
 			var repaired atomic.Bool
 			config := env.OperatorConfig(t, operatorName)
 			config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-				return roundTripper(func(req *http.Request) (*http.Response, error) {
+				return testenv.RoundTripper(func(req *http.Request) (*http.Response, error) {
 					if !repaired.Load() && req.Method == http.MethodPatch && strings.HasSuffix(req.URL.Path, releases[0].Name) {
 						req = req.Clone(req.Context())
 						req.Body, req.ContentLength = io.NopCloser(strings.NewReader(patch)), int64(len(patch))
@@ -205,7 +206,3 @@ func TestFlags(t *testing.T) {
 	_, err := operator.ParseFlags(Definition(), []string{"--reconcile-deployment", "--disable-telemetry", "--telemetry-interval=15m"}, io.Discard)
 	require.NoError(t, err)
 }
-
-type roundTripper func(*http.Request) (*http.Response, error)
-
-func (f roundTripper) RoundTrip(req *http.Request) (*http.Response, error) { return f(req) }

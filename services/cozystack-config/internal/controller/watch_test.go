@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/testenv"
 )
 
 func TestAReleaseThatWasReplacedWhileTheWatchWasDownIsPinned(t *testing.T) {
@@ -21,7 +22,7 @@ func TestAReleaseThatWasReplacedWhileTheWatchWasDownIsPinned(t *testing.T) {
 	restored := make(chan struct{})
 	config := env.OperatorConfig(t, operatorName)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return roundTripper(func(req *http.Request) (*http.Response, error) {
+		return testenv.RoundTripper(func(req *http.Request) (*http.Response, error) {
 			query := req.URL.Query()
 			switch {
 			case !strings.HasSuffix(req.URL.Path, "/helmreleases"):
