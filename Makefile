@@ -18,7 +18,7 @@ export PLATFORMS ?= $(shell go env GOHOSTOS)/$(shell go env GOHOSTARCH)
 PREFIX ?= /usr/local
 
 # The commit that test-real upgrades from.
-RELEASED := cc25d3b
+RELEASED := 579d052
 CONTROL_PLANE := etcd kube-apiserver kube-controller-manager kube-scheduler kubectl helm
 
 .DEFAULT_GOAL := help
