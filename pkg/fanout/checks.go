@@ -96,8 +96,9 @@ func queryFor(query, target string) string {
 		quoted := strconv.Quote(text)
 		return strings.NewReplacer("'", `\x27`, "`", `\x60`).Replace(quoted[1 : len(quoted)-1])
 	}
-	key := KeyOf(target)
-	return strings.NewReplacer("$namespace", escape(key.Namespace), "$name", escape(key.Name)).Replace(query)
+	namespace, _, _ := strings.Cut(target, "/")
+	name := target[strings.LastIndex(target, "/")+1:]
+	return strings.NewReplacer("$namespace", escape(namespace), "$name", escape(name)).Replace(query)
 }
 
 func judgeSamples(value model.Value) checkResult {

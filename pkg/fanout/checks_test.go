@@ -11,6 +11,7 @@ import (
 func TestNamesStayTextInAQuery(t *testing.T) {
 	const query = `up{namespace="$namespace", app='$name'}`
 	assert.Equal(t, `up{namespace="shop", app='api.v2'}`, queryFor(query, "shop/api.v2"))
+	assert.Equal(t, `up{namespace="shop", app='api'}`, queryFor(query, "shop/Deployment/api"))
 	assert.Equal(t, `up{namespace="$name", app='\x27} or \"\\\n'}`, queryFor(query, "$name/'} or \"\\\n"))
 }
 

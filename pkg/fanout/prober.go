@@ -21,12 +21,31 @@ const readTimeout = 30 * time.Second
 
 // look is one reading of a target's pods and checks.
 type look struct {
-	target     string
-	workloads  []health.Ref
-	checks     []string
-	window     health.Window
-	inFlight   bool
+	// target is namespace/name or namespace/Kind/name.
+	target    string
+	workloads []health.Ref
+	checks    []string
+	window    health.Window
+	// urgent means that a rollout waits for the answer.
+	urgent bool
+	// superseded says whether our change outdated a stuck pod. It is nil if no pod may be replaced.
 	superseded func(health.StuckPod) bool
+	// revisionFailed means that the revision which the outdated pods run has failed.
+	revisionFailed bool
+	// timeout is the source's target-timeout.
+	timeout time.Duration
+}
+
+// evidence is what one look at a target's pods and metrics found.
+type evidence struct {
+	health.Verdict
+	// state is the objects' own verdict, read from the API server.
+	state health.State
+	at    time.Time
+	// unproven says why the target can neither pass nor fail: a check has no data, or the pods cannot be read.
+	unproven string
+	// checked means that the checks were run, which they are only while the target calls itself healthy.
+	checked bool
 }
 
 // prober reads pods straight from the API server, at a limited rate, so that no operator caches them all.
@@ -49,7 +68,7 @@ func newProber(mgr *operator.Manager, flags prometheusFlags) (*prober, error) {
 func (p *prober) look(ctx context.Context, job look) *evidence {
 	found := &evidence{at: p.mgr.Clock.Now(), checked: len(job.checks) > 0}
 	err := guard.Recovered(func() error {
-		if err := p.limits[job.inFlight].Wait(ctx); err != nil {
+		if err := p.limits[job.urgent].Wait(ctx); err != nil {
 			return err
 		}
 		found.at = p.mgr.Clock.Now()
@@ -67,7 +86,7 @@ func (p *prober) look(ctx context.Context, job look) *evidence {
 		}
 		switch result := p.check(ctx, name, job.target); {
 		case result.failed:
-			found.Failing, found.Reason, found.Cause = true, reasonCheckFailed, fmt.Sprintf("check %s fails", name)
+			found.Failing, found.Reason, found.Cause, found.Command = true, reasonCheckFailed, fmt.Sprintf("check %s fails", name), ""
 		case result.problem != "" && found.unproven == "":
 			found.unproven = fmt.Sprintf("check %s cannot pass: %s", name, result.problem)
 		}
@@ -80,7 +99,7 @@ func (p *prober) readPods(ctx context.Context, job look, found *evidence) error 
 	defer cancel()
 	job.window.Now = found.at
 	report, err := health.Inspect(ctx, p.mgr.GetAPIReader(), job.window, job.workloads...)
-	if found.Verdict = report.Verdict; err != nil || job.superseded == nil {
+	if found.Verdict, found.state = report.Verdict, report.State; err != nil || job.superseded == nil {
 		return err
 	}
 	// One at a time, as the StatefulSet would replace them.
@@ -94,6 +113,7 @@ func (p *prober) readPods(ctx context.Context, job look, found *evidence) error 
 	case err == nil:
 		ctrl.LoggerFrom(ctx).Info("Deleted a StatefulSet's pod that was stuck on a superseded revision", "pod", client.ObjectKeyFromObject(pod))
 	case apierrors.IsForbidden(err) && !found.Failing:
+		found.Command = ""
 		found.Reason, found.Cause = "PodStuck", fmt.Sprintf("pod %[1]s/%[2]s is not ready, so its StatefulSet will not update it; "+
 			"run kubectl delete pod -n %[1]s %[2]s", pod.Namespace, pod.Name)
 	case !guard.Lost(err) && !apierrors.IsForbidden(err):

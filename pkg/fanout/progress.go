@@ -159,7 +159,7 @@ func (r *run) causeOf(failed string) string {
 	// A mark keeps a failure that the target has stopped reporting.
 	case w.state == health.Failed || (w.inFlight && r.now.Sub(w.changed) < r.policy.TargetTimeout):
 		if w.evidence != nil && w.evidence.Cause != "" {
-			return w.evidence.Cause
+			return w.evidence.String()
 		}
 		return "its controller reports a failure"
 	}

@@ -141,7 +141,7 @@ func (r *run) lookIfDue(ctx context.Context, t *rollout.Target, w *watch, budget
 		return // the end of a running look starts the next pass
 	}
 	job := look{
-		target: t.Name, workloads: r.Workloads(t.Name), inFlight: w.inFlight,
+		target: t.Name, workloads: r.Workloads(t.Name), urgent: w.inFlight, timeout: r.policy.TargetTimeout,
 		window:     health.Window{Changed: w.changed, FirstHealthy: w.firstHealthy},
 		superseded: r.supersededBy(*t),
 	}

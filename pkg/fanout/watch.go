@@ -18,16 +18,6 @@ const (
 	maxInterval      = 5 * time.Minute
 )
 
-// evidence is what one look at a target's pods and metrics found.
-type evidence struct {
-	health.Verdict
-	at time.Time
-	// unproven says why the target can neither pass nor fail: a check has no data, or the pods cannot be read.
-	unproven string
-	// checked means that the checks were run, which they are only while the target calls itself healthy.
-	checked bool
-}
-
 // watch follows one change to one target. It decides, and does no I/O. Losing it only makes a soak start again.
 type watch struct {
 	// changed is when the change was made.
@@ -135,7 +125,7 @@ func (w *watch) cause() string {
 	case w == nil || w.evidence == nil:
 		return ""
 	case w.evidence.Cause != "":
-		return w.evidence.Cause
+		return w.evidence.String()
 	}
 	return w.evidence.unproven
 }

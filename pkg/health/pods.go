@@ -43,10 +43,22 @@ type Verdict struct {
 	Pods int
 	// Reason is Kubernetes' word for the worst trouble, and Cause a sentence about it. Both are empty if all are ready.
 	Reason, Cause string
+	// Command is the kubectl command that shows more. It stands apart because Cause is kept after the pod is gone.
+	Command string
 	// Failing means that the trouble is plain already, so that waiting for a timeout would only lose time.
 	Failing bool
 	// StableSince is when the pods last broke or became ready. It is zero if there are none.
 	StableSince time.Time
+	// Replaced means that some pod was made for the change. It is false if all are older, or there are none.
+	Replaced bool
+}
+
+// String gives the cause with its command, for a message about the present state.
+func (v Verdict) String() string {
+	if v.Command == "" {
+		return v.Cause
+	}
+	return v.Cause + "; see " + v.Command
 }
 
 // JudgePods judges pods of one revision. Those that are leaving are nobody's fault, and are left out.
@@ -60,8 +72,10 @@ func JudgePods(pods []corev1.Pod, window Window) Verdict {
 		verdict.Pods++
 		found := troubleOf(pod, window)
 		if (found.Failing && !verdict.Failing) || verdict.Reason == "" {
-			verdict.Reason, verdict.Cause, verdict.Failing = found.Reason, found.Cause, found.Failing
+			verdict.Reason, verdict.Cause, verdict.Command, verdict.Failing = found.Reason, found.Cause, found.Command, found.Failing
 		}
+		// A pod's time has whole seconds.
+		verdict.Replaced = verdict.Replaced || !pod.CreationTimestamp.Time.Before(window.Changed.Truncate(time.Second))
 		ready := readySince(pod, window.Now)
 		if oldestReady.IsZero() || ready.Before(oldestReady) {
 			oldestReady = ready
@@ -80,7 +94,7 @@ func JudgePods(pods []corev1.Pod, window Window) Verdict {
 }
 
 func troubleOf(pod *corev1.Pod, window Window) Verdict {
-	describe := fmt.Sprintf("see kubectl describe pod -n %s %s", pod.Namespace, pod.Name)
+	describe := fmt.Sprintf("kubectl describe pod -n %s %s", pod.Namespace, pod.Name)
 	var waiting Verdict
 	for _, c := range containersOf(pod) {
 		who := fmt.Sprintf("container %s of pod %s/%s", c.Name, pod.Namespace, pod.Name)
@@ -89,15 +103,16 @@ func troubleOf(pod *corev1.Pod, window Window) Verdict {
 			if end.Reason == "OOMKilled" {
 				reason += ", OOMKilled"
 			}
-			return Verdict{Failing: true, Reason: crashLoop, Cause: fmt.Sprintf(
-				"%s keeps crashing (%s, exit code %d); see kubectl logs -n %s %s -c %s --previous",
-				who, reason, end.ExitCode, pod.Namespace, pod.Name, c.Name)}
+			return Verdict{
+				Failing: true, Reason: crashLoop, Cause: fmt.Sprintf("%s keeps crashing (%s, exit code %d)", who, reason, end.ExitCode),
+				Command: fmt.Sprintf("kubectl logs -n %s %s -c %s --previous", pod.Namespace, pod.Name, c.Name),
+			}
 		}
 		if c.State.Waiting != nil && cannotStart[c.State.Waiting.Reason] != "" {
 			reason := cannotStart[c.State.Waiting.Reason]
 			waiting = Verdict{
 				Failing: window.Now.Sub(later(startOf(pod), window.Changed)) >= startGrace,
-				Reason:  reason, Cause: fmt.Sprintf("%s cannot start (%s); %s", who, reason, describe),
+				Reason:  reason, Cause: fmt.Sprintf("%s cannot start (%s)", who, reason), Command: describe,
 			}
 		}
 	}
@@ -106,9 +121,9 @@ func troubleOf(pod *corev1.Pod, window Window) Verdict {
 		return waiting
 	case conditionOf(pod, corev1.PodScheduled).Status == corev1.ConditionFalse:
 		reason := cmp.Or(conditionOf(pod, corev1.PodScheduled).Reason, corev1.PodReasonUnschedulable)
-		return Verdict{Reason: reason, Cause: fmt.Sprintf("pod %s/%s has no node (%s); %s", pod.Namespace, pod.Name, reason, describe)}
+		return Verdict{Reason: reason, Cause: fmt.Sprintf("pod %s/%s has no node (%s)", pod.Namespace, pod.Name, reason), Command: describe}
 	case conditionOf(pod, corev1.PodReady).Status != corev1.ConditionTrue:
-		return Verdict{Reason: "PodNotReady", Cause: fmt.Sprintf("pod %s/%s is not ready; %s", pod.Namespace, pod.Name, describe)}
+		return Verdict{Reason: "PodNotReady", Cause: fmt.Sprintf("pod %s/%s is not ready", pod.Namespace, pod.Name), Command: describe}
 	}
 	return Verdict{}
 }

@@ -110,7 +110,7 @@ func TestJudgePods(t *testing.T) {
 func TestACauseNamesThePodTheExitCodeAndACommand(t *testing.T) {
 	got := JudgePods([]corev1.Pod{podAt(0, restarted(2, 9))}, Window{Now: at(10).Time})
 	assert.Equal(t, "container main of pod shop/api-0 keeps crashing (CrashLoopBackOff, exit code 17); "+
-		"see kubectl logs -n shop api-0 -c main --previous", got.Cause)
+		"see kubectl logs -n shop api-0 -c main --previous", got.String())
 }
 
 func TestStuckPods(t *testing.T) {

@@ -69,7 +69,7 @@ func ReadPods(ctx context.Context, reader client.Reader, options envpreview.Opti
 			report.Failing, report.Cause = true, cmp.Or(report.Cause, "its controller reports a failure")
 		}
 		if report.Cause != "" {
-			pods.Troubled = append(pods.Troubled, Target{names[i], report.Cause, report.Failing})
+			pods.Troubled = append(pods.Troubled, Target{names[i], report.String(), report.Failing})
 		}
 		if report.StableSince.After(pods.StableSince) {
 			pods.StableSince = report.StableSince

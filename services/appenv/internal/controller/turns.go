@@ -57,7 +57,7 @@ func (t turns) remarks(app *plan.Resolved) map[string]rollout.Mark {
 func (t turns) failure(app *plan.Resolved) string {
 	for _, source := range app.Used() {
 		if pods := t[source.Key].Trouble(plan.ReportedFailure(app.Env)); pods.Failing {
-			return pods.Cause
+			return pods.String()
 		}
 	}
 	return ""

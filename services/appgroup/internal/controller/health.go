@@ -56,7 +56,7 @@ func (p *pass) withPods(
 		return held("%v", err)
 	}
 	if report.Failing {
-		p.Failing[release.Key()] = report.Cause
+		p.Failing[release.Key()] = report.String()
 	}
 	return seen
 }
@@ -98,7 +98,7 @@ func (p *pass) checkHealth(ctx context.Context) (errs error) {
 			p.reports.Add(stored.UID, last)
 		}
 		if failed || (last.Failing && last.generation == stored.Generation) {
-			p.Failing[key] = cmp.Or(last.Cause, plan.Judge(stored).Problem, "a workload has made no progress")
+			p.Failing[key] = cmp.Or(last.String(), plan.Judge(stored).Problem, "a workload has made no progress")
 		}
 	}
 	return errs

@@ -49,13 +49,13 @@ func (state *StepState) weighPods(seen Observation, now time.Time) Observation {
 	pods := orZero(seen.Pods)
 	// Flux's own remediation replaces the failing pods, so their cause has to outlive them.
 	if pods.Cause != "" || (pods.Pods > 0 && seen.FailedAttempts == 0) {
-		state.Cause = pods.Cause
+		state.Cause = pods.String()
 	}
 	if seen.Phase == Succeeded && seen.Soak > 0 {
 		if state.FirstHealthy.IsZero() {
 			state.FirstHealthy, state.Deadline = now.UTC(), time.Time{}
 		}
-		state.Cause, seen.Held = pods.Cause, pods.Cause == ""
+		state.Cause, seen.Held = pods.String(), pods.Cause == ""
 		if !seen.Held || now.Sub(state.FirstHealthy) < seen.Soak || now.Sub(pods.StableSince) < seen.Soak {
 			seen.Phase = Running
 		}

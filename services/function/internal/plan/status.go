@@ -32,7 +32,7 @@ func WorkloadOutcome(d *appsv1.Deployment, pods health.Verdict) status.Outcome {
 	})
 	switch {
 	case pods.Failing:
-		return status.Stalled(v1alpha1.ReasonPodsFailing, "%s", pods.Cause)
+		return status.Stalled(v1alpha1.ReasonPodsFailing, "%s", pods.String())
 	case state == health.Healthy:
 		return status.Ready(v1alpha1.ReasonAvailable, "All pods of Deployment %s are up to date and available", d.Name)
 	case observed && refusal >= 0:
@@ -40,11 +40,11 @@ func WorkloadOutcome(d *appsv1.Deployment, pods health.Verdict) status.Outcome {
 			d.Status.Conditions[refusal].Message)
 	case state == health.Failed:
 		return status.Stalled(v1alpha1.ReasonProgressDeadlineExceeded,
-			"Deployment %s did not roll out within its deadline: %s", d.Name, cmp.Or(pods.Cause, "look at the events and logs of its pods"))
+			"Deployment %s did not roll out within its deadline: %s", d.Name, cmp.Or(pods.String(), "look at the events and logs of its pods"))
 	case d.Spec.Paused:
 		return status.Reconciling(v1alpha1.ReasonProgressing, "Deployment %s is paused: use kubectl rollout resume", d.Name)
 	case pods.Cause != "":
-		return status.Reconciling(v1alpha1.ReasonProgressing, "Waiting for the pods of Deployment %s: %s", d.Name, pods.Cause)
+		return status.Reconciling(v1alpha1.ReasonProgressing, "Waiting for the pods of Deployment %s: %s", d.Name, pods.String())
 	default:
 		return status.Reconciling(v1alpha1.ReasonProgressing, "Waiting for the pods of Deployment %s", d.Name)
 	}
