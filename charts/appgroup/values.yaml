@@ -20,6 +20,11 @@ executor:
   serviceAccountName: ""
   keptnImage: azureorkestra/keptn-executor:v0.1.0
 
+notifications:
+  # A Secret in the release's namespace whose key "url" is a webhook, such as Slack's or Mattermost's. It is told
+  # when a rollout halts, is rolled back, awaits approval or completes.
+  urlSecret: ""
+
 # The values below are shared by all charts and are generated from charts/common/values.yaml.
 image:
   repository: ghcr.io/quintet-dev/appgroup

@@ -3,4 +3,5 @@ rollouts.maxInFlight: {type: [string, integer], minimum: 1, pattern: '^([1-9][0-
 rollouts.maxFailures: {type: [string, integer], minimum: 0, pattern: '^[0-9]*$'}
 rollouts.targetTimeout: &optionalDuration {type: string, pattern: '^([0-9]+(\.[0-9]+)?(ms|s|m|h))*$'}
 rollouts.soak: *optionalDuration
+rollouts.bake: *optionalDuration
 rollouts.onFailure: {enum: ["", halt, rollback]}

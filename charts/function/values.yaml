@@ -22,6 +22,10 @@ rollouts:
   maxFailures: ""
   targetTimeout: ""
   soak: ""
+  # How long the targets are still watched after the last soak.
+  bake: ""
+  # The minutes in which targets may start to move, such as "CRON_TZ=Europe/Berlin * 9-16 * * MON-FRI".
+  window: ""
   # halt or rollback.
   onFailure: ""
 
@@ -31,6 +35,11 @@ prometheus:
   # Secrets in the release's namespace, with the keys token and ca.crt.
   tokenSecret: ""
   caSecret: ""
+
+notifications:
+  # A Secret in the release's namespace whose key "url" is a webhook, such as Slack's or Mattermost's. It is told
+  # when a rollout halts, is rolled back, awaits approval or completes.
+  urlSecret: ""
 
 # The values below are shared by all charts and are generated from charts/common/values.yaml.
 image:

@@ -13,6 +13,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/quintet-dev/quintet/pkg/notify"
 )
 
 // maxVerbosity stays below the levels at which client-go logs the bodies of requests, Secrets included.
@@ -31,7 +33,9 @@ type Options struct {
 	// Clock is real unless a test replaces it.
 	Clock clock.PassiveClock
 
-	showVersion bool
+	showVersion   bool
+	notifyURLFile string
+	notifier      *notify.Sender
 }
 
 // ParseFlags reads the shared flags and def's own. Usage text and logs go to output.
@@ -44,6 +48,10 @@ func ParseFlags(def Definition, args []string, output io.Writer) (Options, error
 	opts.bind(flags)
 	logging.BindFlags(flags)
 	config.RegisterFlags(flags)
+	if def.Notifies {
+		flags.StringVar(&opts.notifyURLFile, "notify-url-file", "",
+			"File with the URL of a webhook, which is told when a rollout halts, is rolled back, awaits approval or completes.")
+	}
 	if def.Flags != nil {
 		def.Flags(flags)
 	}

@@ -28,6 +28,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
+	"github.com/quintet-dev/quintet/pkg/notify"
 	"github.com/quintet-dev/quintet/pkg/status"
 )
 
@@ -39,6 +40,8 @@ type Manager struct {
 	Clock clock.PassiveClock
 	// Client is what GetClient returns.
 	Client *guard.Client
+	// Notifier posts to the webhook of --notify-url-file. It can be called without one too.
+	Notifier *notify.Sender
 
 	name        string
 	reporters   map[schema.GroupVersionResource]*status.Reporter
@@ -161,8 +164,8 @@ func newManager(ctx context.Context, def Definition, restConfig *rest.Config, op
 	}
 	return &Manager{
 		Manager: mgr, Env: env, Client: guard.NewClient(mgr.GetClient(), def.Confidential),
-		Clock: cmp.Or[clock.PassiveClock](opts.Clock, clock.RealClock{}),
-		name:  def.Name, takeover: onElection, reporters: map[schema.GroupVersionResource]*status.Reporter{},
+		Clock: cmp.Or[clock.PassiveClock](opts.Clock, clock.RealClock{}), Notifier: opts.notifier,
+		name: def.Name, takeover: onElection, reporters: map[schema.GroupVersionResource]*status.Reporter{},
 	}, nil
 }
 

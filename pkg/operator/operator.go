@@ -19,6 +19,7 @@ import (
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
 
+	"github.com/quintet-dev/quintet/pkg/notify"
 	"github.com/quintet-dev/quintet/pkg/served"
 )
 
@@ -46,6 +47,8 @@ type Definition struct {
 	Optional []schema.GroupVersionResource
 	// Confidential means that any object that the operator writes may hold a secret value, as a Secret does.
 	Confidential bool
+	// Notifies adds the flag --notify-url-file, for [Manager.Notifier].
+	Notifies bool
 	// GCPercent, if set, replaces the default for how far the heap may grow between collections. GOGC beats both.
 	GCPercent int
 	// Flags, if set, adds the operator's own flags.
@@ -111,6 +114,8 @@ func Run(ctx context.Context, def Definition, config *rest.Config, opts Options)
 		return err
 	}
 	defer probes.close()
+	// It outlives each manager, so that a change of a CRD loses no message.
+	opts.notifier = notify.Start(ctx, opts.notifyURLFile)
 
 	watcher, err := served.Watch(ctx, config, slices.Concat(def.Requires, def.Optional))
 	for err == nil && ctx.Err() == nil {

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -48,9 +49,12 @@ func (o *Operator) localCommand(ctx context.Context, container corev1.Container)
 	}
 	var expansions []string
 	for _, variable := range container.Env {
-		value, ok, err := o.valueOf(ctx, variable)
+		value, ok, err := o.valueOf(ctx, container, variable)
 		if err != nil {
 			return nil, nil, fmt.Errorf("variable %s: %w", variable.Name, err)
+		}
+		if variable.ValueFrom == nil {
+			value = strings.NewReplacer(expansions...).Replace(value)
 		}
 		if ok {
 			env = append(env, variable.Name+"="+value)
@@ -67,12 +71,16 @@ func (o *Operator) localCommand(ctx context.Context, container corev1.Container)
 	return args, env, nil
 }
 
-func (o *Operator) valueOf(ctx context.Context, variable corev1.EnvVar) (value string, found bool, err error) {
+func (o *Operator) valueOf(ctx context.Context, container corev1.Container, variable corev1.EnvVar) (value string, found bool, err error) {
 	switch from := variable.ValueFrom; {
 	case from == nil:
 		return variable.Value, true, nil
 	case from.FieldRef != nil && from.FieldRef.FieldPath == "metadata.namespace":
 		return Namespace, true, nil
+	case from.ResourceFieldRef != nil && from.ResourceFieldRef.Resource == "limits.memory":
+		// A container with no limit is told its node's memory.
+		limit := cmp.Or(container.Resources.Limits.Memory().Value(), 16<<30)
+		return fmt.Sprint(limit / max(1, from.ResourceFieldRef.Divisor.Value())), true, nil
 	case from.SecretKeyRef != nil:
 		ref := from.SecretKeyRef
 		var secret corev1.Secret

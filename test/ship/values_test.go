@@ -262,6 +262,26 @@ func TestAMetricsCertificateIsServedAndVerified(t *testing.T) {
 	})
 }
 
+func TestGoKnowsTheMemoryLimitUnlessTheUserSetsIt(t *testing.T) {
+	eachChart(t, func(t *testing.T, c chart) {
+		for values, want := range map[string]string{"{}": "$(MEMORY_LIMIT_MIB)000000", "extraEnv: [{name: GOMEMLIMIT, value: 1GiB}]": "1GiB"} {
+			env := typed[appsv1.Deployment](t, c.render(t, parseValues(t, values)).ofKind("Deployment")[0]).Spec.Template.Spec.Containers[0].Env
+			env = slices.DeleteFunc(env, func(v corev1.EnvVar) bool { return v.Name != "GOMEMLIMIT" })
+			assert.Equal(t, []corev1.EnvVar{{Name: "GOMEMLIMIT", Value: want}}, env)
+		}
+	})
+}
+
+func TestTheWebhooksURLComesFromASecret(t *testing.T) {
+	for _, name := range []string{"appenv", "appgroup", "cozystack-config", "function"} {
+		out := loadChart(t, name).render(t, parseValues(t, "notifications: {urlSecret: chat}"))
+		pod := typed[appsv1.Deployment](t, out.ofKind("Deployment")[0]).Spec.Template.Spec
+		volume := slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Secret != nil && v.Secret.SecretName == "chat" })
+		require.NotEqual(t, -1, volume, name)
+		assert.Contains(t, pod.Containers[0].Args, "--notify-url-file="+pod.Containers[0].VolumeMounts[volume].MountPath+"/url")
+	}
+}
+
 func TestAlertsCoverStallsAndTheRolloutsThatCanHalt(t *testing.T) {
 	eachChart(t, func(t *testing.T, c chart) {
 		rules := fmt.Sprint(c.render(t, allOptions(t)).ofKind("PrometheusRule")[0].Object["spec"])

@@ -8,6 +8,12 @@
 {{- $volumes = append $volumes (dict "name" "metrics-cert" "secret" (dict "secretName" $values.metrics.tlsSecret)) }}
 {{- $mounts = append $mounts (dict "name" "metrics-cert" "mountPath" "/etc/metrics-cert" "readOnly" true) }}
 {{- end }}
+{{- with ($values.notifications).urlSecret }}
+{{- $args = append $args "--notify-url-file=/etc/notify/url" }}
+{{- /* Optional, as a missing webhook must not keep the operator from rolling back. */}}
+{{- $volumes = append $volumes (dict "name" "notify" "secret" (dict "secretName" . "optional" true)) }}
+{{- $mounts = append $mounts (dict "name" "notify" "mountPath" "/etc/notify" "readOnly" true) }}
+{{- end }}
 {{- $scheduling := pick $values "imagePullSecrets" "nodeSelector" "tolerations" "affinity" "priorityClassName" }}
 {{- $spreading := $values.topologySpreadConstraints | default list }}
 {{- range $values.spreadOver }}
@@ -58,6 +64,18 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: metadata.namespace
+            {{- $named := list }}
+            {{- range $values.extraEnv }}
+            {{- $named = append $named .name }}
+            {{- end }}
+            {{- if not (has "GOMEMLIMIT" $named) }}
+            - name: MEMORY_LIMIT_MIB
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: 1Mi}
+            {{- /* A million bytes for each MiB leaves 5% of the limit for what Go does not count. */}}
+            - name: GOMEMLIMIT
+              value: $(MEMORY_LIMIT_MIB)000000
+            {{- end }}
             {{- with concat (.env | default list) ($values.extraEnv | default list) }}
             {{- toYaml . | nindent 12 }}
             {{- end }}

@@ -67,6 +67,7 @@ func Definition(getenv func(string) string) operator.Definition {
 		Optional:     []schema.GroupVersionResource{olares.Resource, workload.HelmReleases},
 		Confidential: true, // an AppEnv holds values
 		GCPercent:    40,   // three objects are cached for each app
+		Notifies:     true,
 		Flags:        s.bind,
 		Validate:     s.validate,
 		Configure:    configureCache,

@@ -65,6 +65,7 @@ func Definition() operator.Definition {
 			sourcev1.GroupVersion.WithResource("helmcharts"),
 		},
 		Optional:  []schema.GroupVersionResource{ociRepositories},
+		Notifies:  true,
 		Flags:     opts.bind,
 		Aliases:   map[string]string{"metrics-addr": "metrics-bind-address", "enable-leader-election": "leader-elect"},
 		Validate:  opts.validate,

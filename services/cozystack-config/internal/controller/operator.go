@@ -63,6 +63,7 @@ func Definition() operator.Definition {
 		// A cluster has one kind of definition or both, and restarts need no Flux.
 		Optional:  slices.AppendSeq(append(slices.Clone(definitionResources), observe.HelmReleases), maps.Values(observe.Sources)),
 		GCPercent: 100, // it caches little of each release
+		Notifies:  true,
 		Flags:     opts.bind,
 		Validate:  opts.validate,
 		Configure: opts.configure,

@@ -46,6 +46,7 @@ func Definition() operator.Definition {
 		Schemes:   []func(*runtime.Scheme) error{v1alpha1.AddToScheme},
 		Requires:  []schema.GroupVersionResource{v1alpha1.FunctionResource, v1alpha1.PackageResource},
 		GCPercent: 40, // three objects are cached for each Function
+		Notifies:  true,
 		Flags:     opts.bind,
 		Configure: func(_ operator.Env, options *ctrl.Options) error { return configureCache(options, remarked) },
 		Setup:     func(ctx context.Context, mgr *operator.Manager) error { return setup(ctx, mgr, opts, remarked) },
