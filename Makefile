@@ -142,7 +142,7 @@ test-kind: images ## Run the images on kind with the real Flux (needs docker and
 	@scripts/tools.sh helm kind kubectl
 	scripts/kind.sh
 
-##@ Release (docs/releasing.md)
+##@ Release (docs/development.md)
 
 release-tag: ## Check TAG, and print the program and version that it releases
 	@scripts/release.sh tag "$$TAG"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The steps of a release that follow `make dist`. docs/releasing.md gives their order.
+# The steps of a release that follow `make dist`. docs/development.md gives their order.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

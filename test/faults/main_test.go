@@ -1,5 +1,5 @@
 // Package faults takes each built operator through its main stories while things go wrong between it and the
-// API server. docs/faults.md lists the faults and what must hold. Run `make build` first.
+// API server. docs/development.md lists the faults and what must hold. Run `make build` first.
 package faults
 
 import (
