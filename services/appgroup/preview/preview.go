@@ -23,6 +23,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/served"
 	"github.com/quintet-dev/quintet/pkg/suspend"
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/survey"
@@ -108,7 +109,7 @@ type Cluster struct {
 func Plan(ctx context.Context, cluster Cluster, given *v1alpha1.ApplicationGroup) (*Result, error) {
 	surveyor := survey.Surveyor{Reader: cluster.Reader, Namespace: cluster.Namespace}
 	if cluster.Discovery != nil {
-		surveyor.Cluster = func() (*split.Cluster, error) { return split.Discover(cluster.Discovery) }
+		surveyor.Cluster = func() (helmchart.Cluster, error) { return helmchart.Discover(cluster.Discovery) }
 	}
 	stored := &v1alpha1.ApplicationGroup{}
 	if err := cluster.Reader.Get(ctx, client.ObjectKey{Name: given.Name}, stored); client.IgnoreNotFound(err) != nil {

@@ -29,8 +29,8 @@ import (
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
-	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/staging"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/survey"
 )
@@ -99,7 +99,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 	}
 	r.surveyor = survey.Surveyor{
 		Reader: r.live, Namespace: mgr.Namespace, Download: store.Download, DisableRemediation: opts.disableRemediation,
-		NamespaceExists: r.namespaceExists, Cluster: func() (*split.Cluster, error) { return split.Discover(apis) },
+		NamespaceExists: r.namespaceExists, Cluster: func() (helmchart.Cluster, error) { return helmchart.Discover(apis) },
 	}
 	mgr.Collect(r.reporter, r.runs, r.failing)
 	if err := mgr.Add(r.tasks); err != nil {

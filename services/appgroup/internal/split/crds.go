@@ -2,25 +2,10 @@ package split
 
 import (
 	"context"
-	"path"
 	"slices"
-)
 
-// definedAPIs lists what CRDs add to .Capabilities.APIVersions.
-func definedAPIs(crds []object) []string {
-	var apis []string
-	for _, crd := range crds {
-		spec, _ := crd.body["spec"].(map[string]any)
-		versions, _ := spec["versions"].([]any)
-		for _, item := range versions {
-			if version, _ := item.(map[string]any); version["served"] == true {
-				groupVersion := path.Join(crd.text("spec", "group"), object{body: version}.text("name"))
-				apis = append(apis, groupVersion, path.Join(groupVersion, crd.text("spec", "names", "kind")))
-			}
-		}
-	}
-	return apis
-}
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
+)
 
 // findCRDProviders fills in NeedsCRDsOf. Helm installs all of a chart's crds/ folders before it renders anything, so a
 // part must wait for those that its objects are made of, or that change what it renders.
@@ -49,9 +34,8 @@ func (r *renderer) findCRDProviders(ctx context.Context, parts []Part, rendered 
 
 // worksWith reports whether a part gives the wanted objects, and can create them, if only apis of the new ones exist.
 func (r *renderer) worksWith(ctx context.Context, part Part, want rendering, apis []string) bool {
-	if slices.ContainsFunc(want.objects, func(o object) bool {
-		api := path.Join(o.text("apiVersion"), o.text("kind"))
-		return slices.Contains(r.newAPIs, api) && !slices.Contains(apis, api)
+	if slices.ContainsFunc(want.objects, func(o helmchart.Object) bool {
+		return slices.Contains(r.newAPIs, o.API()) && !slices.Contains(apis, o.API())
 	}) {
 		return false
 	}

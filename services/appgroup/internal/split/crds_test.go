@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 func TestAPartWaitsForTheCRDsThatItNeeds(t *testing.T) {
@@ -31,7 +33,8 @@ func TestAPartWaitsForTheCRDsThatItNeeds(t *testing.T) {
 		},
 		"one of two that define it": {change: optional.with(files{inParent: definition}), needs: []string{parent}, objects: 2},
 		"a kind that is served already": {change: optional, objects: 2, input: func(in *Input) {
-			in.Cluster = &Cluster{KubeVersion: "v1.34.0", APIVersions: []string{"example.com/v1", "example.com/v1/Backup"}}
+			in.Cluster = helmchart.Cluster{APIVersions: []string{"example.com/v1", "example.com/v1/Backup"}}
+			in.Cluster.KubeVersion.Version = "v1.34.0"
 		}},
 		"CRDs that are skipped": {change: optional, input: func(in *Input) { in.SkipCRDs = true }, objects: 1},
 	} {

@@ -3,9 +3,7 @@ package split
 import (
 	"context"
 	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"text/template"
 
 	"github.com/Masterminds/sprig/v3"
@@ -74,9 +72,6 @@ func (p *replayer) functions(ctx context.Context) template.FuncMap {
 			p.depth--
 			return ""
 		},
-		// Sprig's own two return a map's contents in random order.
-		"keys":   sortedKeys,
-		"values": sortedValues,
 	}
 	originals := sprig.TxtFuncMap()
 	for _, name := range generators {
@@ -106,20 +101,4 @@ func (p *replayer) generate(name string, original reflect.Value, arguments []ref
 		p.unrecorded = &call
 	}
 	return results
-}
-
-func sortedKeys(dicts ...map[string]any) []string {
-	keys := []string{}
-	for _, dict := range dicts {
-		keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-	}
-	return keys
-}
-
-func sortedValues(dict map[string]any) []any {
-	values := []any{}
-	for _, key := range sortedKeys(dict) {
-		values = append(values, dict[key])
-	}
-	return values
 }

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // inferOrder reports what equal manifests do not settle: the order in which they arrive, and who owns them.
@@ -27,9 +29,9 @@ func inferOrder(parts []Part, rendered []rendering, namespace string) *Result {
 		}
 	}
 	for _, o := range ofParent {
-		for _, event := range o.hookEvents() {
+		for _, event := range o.HookEvents() {
 			if last > 0 && (event == "pre-install" || event == "pre-upgrade") {
-				warn("the parent's %s hook %s runs after the subcharts, except those that depend on the parent", event, o)
+				warn("the parent's %s hook %s runs after the subcharts, except those that depend on the parent", event, title(o))
 				break
 			}
 		}
@@ -39,12 +41,12 @@ func inferOrder(parts []Part, rendered []rendering, namespace string) *Result {
 	for i, part := range parts {
 		for _, o := range rendered[i].objects {
 			// Helm gives hooks and the contents of crds/ no owner.
-			if len(o.hookEvents()) > 0 || !strings.Contains(o.file, "/templates/") {
+			if len(o.HookEvents()) > 0 || !strings.Contains(o.File, "/templates/") {
 				continue
 			}
-			id := o.reference(namespace)
+			id := referenceTo(o, namespace)
 			if owner, taken := owners[id]; taken && owner != part.Subchart {
-				warn("%s is rendered by both %s and %s, but only one release can own it", o, partName(owner), partName(part.Subchart))
+				warn("%s is rendered by both %s and %s, but only one release can own it", title(o), partName(owner), partName(part.Subchart))
 			}
 			owners[id] = part.Subchart
 			parts[i].Objects = append(parts[i].Objects, id.kind+" "+path.Join(id.namespace, id.name))
@@ -58,26 +60,26 @@ func inferOrder(parts []Part, rendered []rendering, namespace string) *Result {
 type reference struct{ kind, namespace, name string }
 
 // needed lists the providers without which some consumer cannot be created or start.
-func needed(consumers, providers []object, namespace string) []string {
+func needed(consumers, providers []helmchart.Object, namespace string) []string {
 	wanted := map[reference]bool{}
 	for _, o := range consumers {
-		if slices.Contains(o.hookEvents(), "test") {
+		if slices.Contains(o.HookEvents(), "test") {
 			continue
 		}
-		group, _, _ := strings.Cut(o.text("apiVersion"), "/")
-		own := o.reference(namespace).namespace
-		wanted[reference{kind: "API", name: group + "/" + o.text("kind")}] = true
-		wanted[reference{kind: "Namespace", name: o.text("metadata", "namespace")}] = own != namespace
-		podReferences(o.body, false, func(kind, name string) { wanted[newReference(kind, own, name)] = true })
+		group, _, _ := strings.Cut(o.Text("apiVersion"), "/")
+		own := referenceTo(o, namespace).namespace
+		wanted[reference{kind: "API", name: group + "/" + o.Text("kind")}] = true
+		wanted[reference{kind: "Namespace", name: o.Text("metadata", "namespace")}] = own != namespace
+		podReferences(o.Body, false, func(kind, name string) { wanted[newReference(kind, own, name)] = true })
 	}
 	found := map[string]bool{}
 	for _, o := range providers {
-		id := o.reference(namespace)
+		id := referenceTo(o, namespace)
 		if id.kind == "CustomResourceDefinition" {
-			id = reference{kind: "API", name: o.text("spec", "group") + "/" + o.text("spec", "names", "kind")}
+			id = reference{kind: "API", name: o.Text("spec", "group") + "/" + o.Text("spec", "names", "kind")}
 		}
 		if wanted[id] {
-			found[o.String()] = true
+			found[title(o)] = true
 		}
 	}
 	return slices.Sorted(maps.Keys(found))
@@ -132,11 +134,6 @@ func newReference(kind, namespace, name string) reference {
 	return reference{kind, namespace, name}
 }
 
-func (o object) reference(defaultNamespace string) reference {
-	return newReference(o.text("kind"), cmp.Or(o.text("metadata", "namespace"), defaultNamespace), o.text("metadata", "name"))
-}
-
-func (o object) hookEvents() []string {
-	events := strings.ToLower(o.text("metadata", "annotations", "helm.sh/hook"))
-	return strings.Fields(strings.NewReplacer(",", " ", "test-success", "test").Replace(events))
+func referenceTo(o helmchart.Object, defaultNamespace string) reference {
+	return newReference(o.Text("kind"), cmp.Or(o.Text("metadata", "namespace"), defaultNamespace), o.Text("metadata", "name"))
 }

@@ -5,18 +5,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"helm.sh/helm/v4/pkg/chart/common"
 	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
-	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
-	"sigs.k8s.io/yaml"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // renderer renders a chart, and then its parts, for one install or upgrade.
@@ -24,7 +20,7 @@ type renderer struct {
 	archive      []byte
 	values       map[string]any
 	release      common.ReleaseOptions
-	capabilities *common.Capabilities
+	cluster      helmchart.Cluster
 	skipCRDs     bool
 	secretValues bool
 	// newAPIs is what the whole chart's CRDs add to the cluster. It is known once the whole has been rendered.
@@ -35,7 +31,7 @@ type renderer struct {
 // rendering is what Helm would apply.
 type rendering struct {
 	// objects has the CRDs, then the manifests and hooks, in file order.
-	objects []object
+	objects []helmchart.Object
 	// subcharts names the direct dependencies that are enabled and are not libraries.
 	subcharts []string
 	// newAPIs is what the crds/ folders add to the cluster.
@@ -49,16 +45,12 @@ func newRenderer(in Input, upgrade bool) (*renderer, error) {
 	if err != nil {
 		return nil, refusef("the values are not a map: %v", err)
 	}
-	capabilities, err := in.Cluster.capabilities()
-	if err != nil {
-		return nil, refusef("the cluster's version is unreadable: %v", err)
-	}
 	release := common.ReleaseOptions{Name: in.ReleaseName, Namespace: in.Namespace, Revision: 1, IsInstall: true}
 	if upgrade {
 		release.Revision, release.IsInstall, release.IsUpgrade = 2, false, true
 	}
 	return &renderer{
-		archive: in.Archive, values: values, release: release, capabilities: capabilities, callLog: callLog{},
+		archive: in.Archive, values: values, release: release, cluster: in.Cluster, callLog: callLog{},
 		skipCRDs: in.SkipCRDs, secretValues: in.SecretValues,
 	}, nil
 }
@@ -78,14 +70,12 @@ func (r *renderer) part(ctx context.Context, part Part) (rendering, error) {
 	return rendered, r.withoutSecrets(err)
 }
 
-var templateLocation = regexp.MustCompile(`[\w./-]+/templates/[\w./-]+(:\d+)?`)
-
 func (r *renderer) withoutSecrets(err error) error {
 	if err == nil || !r.secretValues {
 		return err
 	}
 	return fmt.Errorf("it fails in %s; Helm's error is left out, as it may quote a Secret",
-		cmp.Or(templateLocation.FindString(err.Error()), "its values"))
+		cmp.Or(helmchart.TemplatePosition.FindString(err.Error()), "its values"))
 }
 
 func (r *renderer) render(ctx context.Context, archive []byte, release common.ReleaseOptions, record bool) (rendering, error) {
@@ -98,20 +88,15 @@ func (r *renderer) render(ctx context.Context, archive []byte, release common.Re
 	if err := chartutil.ProcessDependencies(c, r.values); err != nil {
 		return rendering{}, err
 	}
-	crdFiles := map[string]string{}
-	for _, crd := range c.CRDObjects() {
-		crdFiles[crd.Filename] = string(crd.File.Data)
-	}
-	crds, err := parseObjects(crdFiles)
+	crds, err := helmchart.CRDs(c)
 	if err != nil {
 		return rendering{}, err
 	}
 	var out rendering
 	if !r.skipCRDs {
-		out.newAPIs = slices.DeleteFunc(definedAPIs(crds), r.capabilities.APIVersions.Has)
+		out.newAPIs = slices.DeleteFunc(helmchart.DefinedAPIs(crds), r.cluster.Capabilities().APIVersions.Has)
 	}
-	capabilities := r.capabilities.Copy()
-	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, r.newAPIs, out.newAPIs)
+	capabilities := r.cluster.Capabilities(slices.Concat(r.newAPIs, out.newAPIs)...)
 
 	// The schema is left to Flux: checking it would fetch any URL or file that it refers to.
 	scope, err := commonutil.ToRenderValuesWithSchemaValidation(c, r.values, release, capabilities, true)
@@ -119,56 +104,18 @@ func (r *renderer) render(ctx context.Context, archive []byte, release common.Re
 		return rendering{}, err
 	}
 	replay := &replayer{callLog: r.callLog, recording: record, repeats: map[generatorCall]int{}}
-	files, err := engine.Engine{CustomTemplateFuncs: replay.functions(ctx)}.RenderWithContext(ctx, c, scope)
+	manifests, err := helmchart.Render(ctx, c, scope, replay.functions(ctx))
 	if err != nil {
 		return rendering{}, err
 	}
-	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
-
-	out.unrecorded = replay.unrecorded
+	out.objects, out.unrecorded = slices.Concat(crds, manifests), replay.unrecorded
 	for _, dependency := range sortedDependencies(c) {
 		if !isLibrary(dependency) {
 			out.subcharts = append(out.subcharts, dependency.Name())
 		}
 	}
 	out.subcharts = slices.Compact(out.subcharts)
-	manifests, err := parseObjects(files)
-	out.objects = slices.Concat(crds, manifests)
-	return out, err
+	return out, nil
 }
 
-func parseObjects(files map[string]string) ([]object, error) {
-	var objects []object
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		documents := releaseutil.SplitManifests(files[file])
-		for i := range len(documents) {
-			var body map[string]any
-			if err := yaml.Unmarshal([]byte(documents[fmt.Sprintf("manifest-%d", i)]), &body); err != nil {
-				return nil, fmt.Errorf("YAML parse error on %s: %w", file, err)
-			}
-			if len(body) > 0 {
-				objects = append(objects, object{file: file, body: body})
-			}
-		}
-	}
-	return objects, nil
-}
-
-// object is one rendered document.
-type object struct {
-	file string
-	body map[string]any
-}
-
-func (o object) String() string { return o.text("kind") + " " + o.text("metadata", "name") }
-
-// text returns the string at a path, or "".
-func (o object) text(path ...string) string {
-	var value any = o.body
-	for _, key := range path {
-		fields, _ := value.(map[string]any)
-		value = fields[key]
-	}
-	text, _ := value.(string)
-	return text
-}
+func title(o helmchart.Object) string { return o.Text("kind") + " " + o.Text("metadata", "name") }

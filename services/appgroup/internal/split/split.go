@@ -1,6 +1,6 @@
 // Package split turns an umbrella chart into one chart for each of its
 // subcharts and one for the parent, and proves that together they render what
-// the whole does. It does no I/O, but for Discover and InWorker.
+// the whole does. It does no I/O, but for InWorker.
 //
 // Every part is the whole chart with the other parts' templates silenced. So
 // each is installed, under any release name, with the application's full values.
@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // Input is an application as it would be installed unsplit.
@@ -29,9 +31,8 @@ type Input struct {
 	// Listed is the subcharts that the application names, by alias where they
 	// have one. One that the chart does not bundle is refused. One that is
 	// disabled, or a library, is fine, but gets no part: drop its edges.
-	Listed []string
-	// Cluster comes from Discover. Nil means Helm's built-in defaults.
-	Cluster *Cluster
+	Listed  []string
+	Cluster helmchart.Cluster
 }
 
 // Part is a chart to be staged and installed as a release of its own.

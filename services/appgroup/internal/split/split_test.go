@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 func TestPartsRenderWhatTheWholeDoes(t *testing.T) {
@@ -236,13 +238,14 @@ func TestVersionsNameTheContent(t *testing.T) {
 
 func TestTemplatesSeeTheCluster(t *testing.T) {
 	in := shop.with(files{
-		"templates/needs.yaml": `{{ if not (and (.Capabilities.APIVersions.Has "example.com/v1/Shelf") (eq .Capabilities.KubeVersion.Minor "34")) }}` +
+		"templates/needs.yaml": `{{ if not (and (.Capabilities.APIVersions.Has "example.com/v1/Shelf") (eq .Capabilities.KubeVersion.Minor "34+")) }}` +
 			`{{ fail "wrong cluster" }}{{ end }}`,
 	}).input(t, "")
 	_, err := Split(t.Context(), in)
 	require.ErrorContains(t, err, "wrong cluster")
 
-	in.Cluster = &Cluster{KubeVersion: "v1.34.1-eks-1", APIVersions: []string{"example.com/v1/Shelf"}}
+	in.Cluster = helmchart.Cluster{APIVersions: []string{"example.com/v1/Shelf"}}
+	in.Cluster.KubeVersion.Version, in.Cluster.KubeVersion.Minor = "v1.34.1-eks-1", "34+"
 	_, err = Split(t.Context(), in)
 	require.NoError(t, err)
 }

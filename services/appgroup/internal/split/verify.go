@@ -7,12 +7,14 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // verify renders the parts, and refuses unless their objects are exactly the whole's.
 func (r *renderer) verify(ctx context.Context, whole rendering, parts []Part) ([]rendering, error) {
 	var rendered []rendering
-	var union []object
+	var union []helmchart.Object
 	var causes []string
 	for _, part := range parts {
 		one, err := r.part(ctx, part)
@@ -34,31 +36,31 @@ func (r *renderer) verify(ctx context.Context, whole rendering, parts []Part) ([
 }
 
 // differences names objects and fields, but never a value, which may be a secret.
-func differences(whole, split []object) []string {
+func differences(whole, split []helmchart.Object) []string {
 	type identity struct{ file, name string }
-	unmatched := map[identity][]object{}
+	unmatched := map[identity][]helmchart.Object{}
 	for _, o := range split {
-		id := identity{o.file, o.String()}
+		id := identity{o.File, title(o)}
 		unmatched[id] = append(unmatched[id], o)
 	}
 	var found []string
 	for _, want := range whole {
-		id := identity{want.file, want.String()}
+		id := identity{want.File, title(want)}
 		if len(unmatched[id]) == 0 {
-			found = append(found, fmt.Sprintf("%s (%s) would be missing", want, want.file))
+			found = append(found, fmt.Sprintf("%s (%s) would be missing", title(want), want.File))
 			continue
 		}
 		got := unmatched[id][0]
 		unmatched[id] = unmatched[id][1:]
-		if !reflect.DeepEqual(want.body, got.body) {
-			field := strings.TrimPrefix(firstDifference(want.body, got.body), ".")
-			found = append(found, fmt.Sprintf("%s (%s) would differ at %s", want, want.file, field))
+		if !reflect.DeepEqual(want.Body, got.Body) {
+			field := strings.TrimPrefix(firstDifference(want.Body, got.Body), ".")
+			found = append(found, fmt.Sprintf("%s (%s) would differ at %s", title(want), want.File, field))
 		}
 	}
 	for _, o := range split {
-		if id := (identity{o.file, o.String()}); len(unmatched[id]) > 0 {
+		if id := (identity{o.File, title(o)}); len(unmatched[id]) > 0 {
 			delete(unmatched, id)
-			found = append(found, fmt.Sprintf("%s (%s) would be added", o, o.file))
+			found = append(found, fmt.Sprintf("%s (%s) would be added", title(o), o.File))
 		}
 	}
 	return found

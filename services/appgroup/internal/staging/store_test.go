@@ -20,6 +20,7 @@ import (
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
 	"github.com/quintet-dev/quintet/pkg/testenv"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/chartrepo"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
 )
@@ -251,11 +252,11 @@ func TestChartStorePath(t *testing.T) {
 	get(store, repo)
 }
 
-// Discover belongs to split, whose own tests need no API server.
+// Discover belongs to helmchart, which has no other use for an API server.
 func TestDiscover(t *testing.T) {
-	cluster, err := split.Discover(discovery.NewDiscoveryClientForConfigOrDie(env.As("nobody")))
+	cluster, err := helmchart.Discover(discovery.NewDiscoveryClientForConfigOrDie(env.As("nobody")))
 	require.NoError(t, err)
-	assert.Regexp(t, `^v1\.\d+`, cluster.KubeVersion)
+	assert.Regexp(t, `^v1\.\d+`, cluster.KubeVersion.Version)
 	assert.Subset(t, cluster.APIVersions, []string{"v1", "v1/Secret", "apps/v1", "apps/v1/Deployment"})
 }
 

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/chartrepo"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
@@ -25,7 +26,7 @@ type Surveyor struct {
 	// DisableRemediation is the operator's flag.
 	DisableRemediation bool
 	// Cluster, if set, tells what the templates of a split chart see of the cluster.
-	Cluster func() (*split.Cluster, error)
+	Cluster func() (helmchart.Cluster, error)
 	// Download, if set, replaces the session's own.
 	Download func(context.Context, *chartrepo.Session, chartrepo.Repository, chartrepo.Chart) ([]byte, error)
 	// AskFlux, if set, has source-controller pin a chart that has a sourceRef. That takes writes, so a preview guesses.
