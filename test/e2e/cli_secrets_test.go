@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"os/exec"
 	"strings"
 	"testing"
@@ -69,4 +70,36 @@ spec:
 
 	assert.Contains(t, u.run(0, "undo secret/db -n NS"), "is set back to revision 1")
 	assert.Equal(t, "hunter1", kubectl("get secret/db --template={{.data.password|base64decode}}"))
+}
+
+func TestASecretThatItsOperatorHasNotSeenIsNotReady(t *testing.T) {
+	operator := needs(t, "appenv")
+	u := cliUser{T: t, namespace: env.Namespace(t)}
+	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: %s, namespace: NS, labels: {quintet.dev/source: "true"}}, stringData: {a: %s}}`
+	apply(t, u.fill(secret), "db", "hunter1")
+	apply(t, "%s", u.fill(`
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: NS}
+rules: [{apiGroups: ["", coordination.k8s.io], resources: [configmaps, leases], verbs: [get, list]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: NS}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: NS}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: NS}]`))
+	viewer := u.as(u.namespace)
+	u.awaitOutput("status secrets -n NS", `^appenv +1 ready\n`)
+	viewer.awaitOutput("status secret/db -n NS", `^ready .*as last reported`)
+
+	operator.Stop()
+	t.Cleanup(func() { require.NoError(t, operator.Start(context.WithoutCancel(t.Context()))) })
+	apply(t, u.fill(secret), "db", "hunter2")
+	apply(t, u.fill(secret), "new", "hunter3")
+	assert.Regexp(t, `appenv +NOT RUNNING.*\n(.*\n)* +pending +Secret \S+/db .*\n(.*\n)* +unknown +Secret \S+/new `, u.run(0, "status -n NS --all"))
+	assert.Regexp(t, `^pending .*\nThe appenv operator is not running`, u.run(0, "status secret/db -n NS"))
+	assert.Regexp(t, `^unknown .*\nThe appenv operator is not running`, viewer.run(0, "status secret/db -n NS"))
+
+	require.NoError(t, operator.Start(t.Context()))
+	u.awaitOutput("status secrets -n NS", `^appenv +2 ready\n`)
 }

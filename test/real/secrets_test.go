@@ -93,7 +93,7 @@ spec:
 	untouched := podsIn(t, ns, client.MatchingLabels{"app": "web"})
 
 	setPassword("mistyped")
-	await("status", "rolled back to revision 2; failed: "+ns+"/a-queue: .*exit code 17")
+	await("status", "rolled back to revision 2.*\n +failed: "+ns+"/a-queue: .*exit code 17")
 	await("status", "was rolled back")
 	allAnswer("second")
 	for _, pod := range podsIn(t, ns, client.MatchingLabels{"app": "web"}) {

@@ -120,7 +120,7 @@ func TestAnErrorIsOneLine(t *testing.T) {
 		"status function/ns/a":                       "give a namespace with -n",
 		"status -o dot":                              "use text, json, yaml",
 		"suspend function":                           "usage: quintet suspend KIND/NAME...",
-		"retry function/a":                           "takes an ApplicationGroup",
+		"retry function/a":                           "applicationgroup",
 		"status --healthy package/a":                 "--healthy needs --watch",
 		"undo package":                               "usage: quintet undo KIND/NAME",
 		"approve function/a":                         "unknown kind",

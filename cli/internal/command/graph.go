@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,7 +41,7 @@ func (s *session) graph() *cobra.Command {
 			case name != "":
 				group, err = s.groupInCluster(cmd.Context(), name)
 			default:
-				err = takes(1, 1)(cmd, args)
+				err = usage(cmd)
 			}
 			if err != nil {
 				return err
@@ -54,6 +55,16 @@ func (s *session) graph() *cobra.Command {
 	}
 	input.bind(cmd)
 	return s.withOutput(cmd, "mermaid", "dot")
+}
+
+// groupName reads "NAME" or "applicationgroup/NAME".
+func groupName(arg string) (string, error) {
+	kind, name, found := strings.Cut(arg, "/")
+	if !found {
+		return arg, nil
+	}
+	_, err := kinds.Named(kind, []*kinds.Kind{groupKind()})
+	return name, err
 }
 
 func (s *session) groupInCluster(ctx context.Context, name string) (*appgroup.ApplicationGroup, error) {

@@ -24,63 +24,23 @@ func sourceKinds() []*kinds.Kind {
 // recordedKinds are those whose operator keeps a history.
 func recordedKinds() []*kinds.Kind { return append(sourceKinds(), groupKind()) }
 
-// recorded is an object, and the history that its operator has published.
-type recorded struct {
-	*subject
-	store history.Store
-	history.History
-}
-
-func (r *recorded) title() string { return r.kind.Title(r.obj.GetNamespace(), r.name) }
-
-// onRecorded makes a command's RunE of a function that needs one object's history.
-func (s *session) onRecorded(cmd *cobra.Command, among func() []*kinds.Kind, run func(context.Context, *recorded) error) *cobra.Command {
+// onRecorded makes a command's RunE of a function that needs one object and its history.
+func (s *session) onRecorded(cmd *cobra.Command, among func() []*kinds.Kind, run func(context.Context, *subject) error) *cobra.Command {
 	var operatorNamespace string
 	bindOperatorNamespace(cmd, &operatorNamespace)
-	cmd.Args, cmd.ValidArgsFunction = takes(1, 2), s.completeReferences(among)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		references, err := parseReferences(args, among())
+	return s.onObjects(cmd, among, func(ctx context.Context, c *cluster.Cluster, references []reference) error {
+		if len(references) > 1 {
+			return usage(cmd)
+		}
+		found, err := readSubject(ctx, c, references[0], operatorNamespace)
+		if err == nil {
+			err = found.readHistory(ctx)
+		}
 		if err != nil {
 			return err
-		} else if len(references) != 1 || references[0].name == "" {
-			return takes(1, 1)(cmd, nil)
 		}
-		return s.connected(func(ctx context.Context, c *cluster.Cluster, _ []string) error {
-			found, err := readRecorded(ctx, c, references[0], operatorNamespace)
-			if err != nil {
-				return err
-			}
-			return run(ctx, found)
-		})(cmd, nil)
-	}
-	return s.withOutput(cmd)
-}
-
-func readSubject(ctx context.Context, c *cluster.Cluster, named reference, operatorNamespace string) (_ *subject, err error) {
-	if err := c.Require(named.kind); err != nil {
-		return nil, err
-	}
-	s := &subject{Cluster: c, reference: named}
-	if _, err := s.read(ctx); err != nil {
-		return nil, cluster.Missing(named.kind, c.Blank(named.kind, named.name), err)
-	}
-	s.operator, err = c.Operator(ctx, named.kind.Operator, operatorNamespace)
-	return s, err
-}
-
-func readRecorded(ctx context.Context, c *cluster.Cluster, named reference, operatorNamespace string) (*recorded, error) {
-	s, err := readSubject(ctx, c, named, operatorNamespace)
-	if err != nil {
-		return nil, err
-	}
-	r := &recorded{subject: s, store: history.Store{Reader: c.Client, Namespace: s.operator.Namespace}}
-	source := history.Source{Kind: named.kind.Kind, Namespace: s.obj.GetNamespace(), Name: named.name, UID: s.obj.GetUID()}
-	if r.History, err = r.store.LoadCopy(ctx, source); err == nil && r.Latest() == nil {
-		err = fmt.Errorf("%s has no history: there is no ConfigMap %s; is the %s operator running?", r.title(), r.store.CopyKey(source),
-			named.kind.Operator)
-	}
-	r.Source = source
-	return r, err
+		return run(ctx, found)
+	})
 }
 
 func (s *session) history() *cobra.Command {
@@ -88,7 +48,7 @@ func (s *session) history() *cobra.Command {
 		Use: "history KIND/NAME", Short: "List the last revisions of a source or a group, and what became of each",
 		Long:    "List the last revisions of a source or a group, and what became of each. It shows images and charts, never values, and reads no Secret.",
 		Example: "  quintet history -n streams package/orders",
-	}, recordedKinds, func(_ context.Context, r *recorded) error {
+	}, recordedKinds, func(_ context.Context, r *subject) error {
 		return s.show(r.History, func(screen view.Screen) { printHistory(screen, r.Revisions) })
 	})
 }
@@ -131,7 +91,7 @@ func (s *session) approve() *cobra.Command {
 		Example: "  quintet approve systemenv/smtp-host --revision 4",
 	}
 	cmd.Flags().IntVar(&expected, "revision", 0, "Refuse unless this is still the present revision")
-	return s.onRecorded(cmd, sourceKinds, func(ctx context.Context, r *recorded) error {
+	return s.onRecorded(cmd, sourceKinds, func(ctx context.Context, r *subject) error {
 		latest := r.Latest()
 		switch {
 		case expected != 0 && expected != latest.Number:
@@ -141,7 +101,7 @@ func (s *session) approve() *cobra.Command {
 		}
 		// The time makes the annotation new, even if an earlier object of this name had the same approval.
 		value := fmt.Sprintf("%d/%d %s", latest.Number, *latest.Wave, time.Now().UTC().Format(time.RFC3339))
-		return s.annotate(ctx, []reference{r.reference}, rollout.ApprovedAnnotation, value,
+		return s.annotate(ctx, r.Cluster, []reference{r.reference}, rollout.ApprovedAnnotation, value,
 			fmt.Sprintf("approved: wave %d of %s", *latest.Wave, latest))
 	})
 }

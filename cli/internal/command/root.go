@@ -132,11 +132,13 @@ func (s *session) connected(run func(context.Context, *cluster.Cluster, []string
 	}
 }
 
+func usage(cmd *cobra.Command) error { return fmt.Errorf("usage: %s", cmd.UseLine()) }
+
 // takes checks the number of arguments, and names them if it is wrong. A negative most is no limit.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || (most >= 0 && len(args) > most) {
-			return fmt.Errorf("usage: %s", cmd.UseLine())
+			return usage(cmd)
 		}
 		return nil
 	}

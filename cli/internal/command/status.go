@@ -2,17 +2,16 @@ package command
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/cli/internal/cluster"
 	"github.com/quintet-dev/quintet/cli/internal/kinds"
@@ -25,14 +24,11 @@ type statusRun struct {
 	*session
 	watch, all, healthy bool
 	timeout             time.Duration
+	// shown is what was written last.
+	shown []byte
 }
 
-// overview is the result of status without a name.
-type overview struct {
-	// Operators are those that are installed.
-	Operators []string       `json:"operators"`
-	Objects   []progress.Row `json:"objects"`
-}
+var errTimeout = errors.New("timed out")
 
 func (s *session) status() *cobra.Command {
 	run := &statusRun{session: s}
@@ -49,7 +45,7 @@ func (s *session) status() *cobra.Command {
 			case err != nil:
 				return err
 			case len(references) > 1:
-				return takes(0, 0)(cmd, args)
+				return usage(cmd)
 			case run.healthy && (!run.watch || len(references) == 0 || references[0].name == ""):
 				return errors.New("--healthy needs --watch and KIND/NAME")
 			}
@@ -67,178 +63,146 @@ func (s *session) status() *cobra.Command {
 
 func (r *statusRun) start(ctx context.Context, c *cluster.Cluster, references []reference) error {
 	chosen := slices.DeleteFunc(slices.Clone(kinds.All()), func(kind *kinds.Kind) bool { return !c.Serves(kind) })
+	if c.Serves(appEnvKind()) {
+		chosen = slices.Concat(kinds.Data, chosen)
+	}
 	for _, only := range references {
-		if err := c.Require(only.kind); err != nil {
-			return err
-		}
 		if only.name != "" {
 			return r.one(ctx, c, only)
-		}
-		if only.kind.HoldsData() {
-			return fmt.Errorf("name one %s, or leave the kind out to see all sources", only.kind.Kind)
+		} else if err := c.Require(only.kind); err != nil {
+			return err
 		}
 		chosen, r.all = []*kinds.Kind{only.kind}, true
-	}
-	if len(chosen) == 0 {
-		return r.show(overview{[]string{}, []progress.Row{}}, func(screen view.Screen) {
-			screen.Line(view.Plain, "None of the operators is installed.")
-		})
 	}
 	return r.many(ctx, c, chosen)
 }
 
 func (r *statusRun) many(ctx context.Context, c *cluster.Cluster, chosen []*kinds.Kind) error {
-	var sources []progress.Source
-	var refused []string
-	result := overview{Objects: []progress.Row{}}
-	for _, kind := range chosen {
-		source := progress.Source{Client: c.Client, Kind: kind}
-		if c.NamespaceGiven {
-			source.Namespace = c.Namespace
+	namespace := ""
+	if c.NamespaceGiven {
+		namespace = c.Namespace
+	}
+	operatorNamespaces := map[string]string{}
+	err := r.repeat(ctx, 2*time.Second, func(ctx context.Context) (done bool, err error) {
+		result := progress.Overview{Operators: []string{}, Objects: []progress.Row{}}
+		var refused []string
+		for _, kind := range chosen {
+			rows, err := progress.List(ctx, c.Client, kind, namespace)
+			if apierrors.IsForbidden(err) && len(refused) < len(chosen)-1 {
+				refused = append(refused, kind.Plural)
+				continue
+			} else if err != nil {
+				return false, err
+			}
+			result.Objects, result.Operators = append(result.Objects, rows...), slices.Compact(append(result.Operators, kind.Operator))
 		}
-		rows, err := source.List(ctx)
-		if apierrors.IsForbidden(err) && len(refused) < len(chosen)-1 {
-			refused = append(refused, kind.Plural)
-			continue
-		} else if err != nil {
-			return err
+		for _, name := range result.Operators {
+			if operatorNamespaces[name] == "" {
+				operator, _ := c.Operator(ctx, name, "") // the usual namespace will do
+				operatorNamespaces[name] = operator.Namespace
+			}
+			if c.Down(ctx, name, operatorNamespaces[name]) {
+				result.MarkDown(name)
+			}
 		}
-		sources, result.Objects = append(sources, source), append(result.Objects, rows...)
-		result.Operators = slices.Compact(append(result.Operators, kind.Operator))
-	}
-	if len(refused) > 0 {
-		r.errOut.Line(view.Yellow, "warning: left out, as you may not list them: %s", strings.Join(refused, ", "))
-	}
-	// They are read again only when something else changes, as their AppEnvs do during a rollout.
-	withData := func(rows []progress.Row) []progress.Row {
-		if len(chosen) == 1 || !slices.Contains(result.Operators, "appenv") {
-			return rows
+		if len(refused) > 0 && r.shown == nil {
+			r.errOut.Line(view.Yellow, "warning: left out, as you may not list them: %s", strings.Join(refused, ", "))
 		}
-		data, _ := progress.DataRows(ctx, c.Client, sources[0].Namespace) // they are left out for those who may not list ConfigMaps
-		return append(data, rows...)
+		return !r.watch, r.showNews(result, r.watch, func(screen view.Screen) { result.Print(screen, r.all) })
+	})
+	if errors.Is(err, errTimeout) {
+		return nil
 	}
-	listed := result.Objects
-	result.Objects = withData(listed)
-	text := func(screen view.Screen) { progress.PrintOverview(screen, result.Operators, result.Objects, r.all) }
-	if !r.watch {
-		return r.show(result, text)
-	}
-
-	var shown []byte
-	draw := func(rows []progress.Row) error {
-		result.Objects = withData(append([]progress.Row{}, rows...))
-		var frame bytes.Buffer
-		offScreen := *r.session
-		offScreen.out.Writer = &frame
-		if err := offScreen.show(result, text); err != nil || bytes.Equal(frame.Bytes(), shown) {
-			return err
-		}
-		r.separate(shown == nil)
-		shown = frame.Bytes()
-		_, err := r.out.Write(shown)
-		return err
-	}
-	if err := draw(listed); err != nil {
-		return err
-	}
-	if err := r.follow(ctx, sources, draw); !errors.Is(err, errTimeout) {
-		return err
-	}
-	return nil
+	return err
 }
-
-// separate comes before each result of a watch.
-func (r *statusRun) separate(first bool) {
-	const clearScreen = "\x1b[H\x1b[2J"
-	switch {
-	case r.format == "text" && r.out.Terminal:
-		fmt.Fprint(r.out, clearScreen)
-	case r.format == "text" && !first:
-		fmt.Fprintln(r.out)
-	case r.format == "yaml" && !first:
-		fmt.Fprintln(r.out, "---")
-	}
-}
-
-var (
-	errEnded   = errors.New("the rollout has ended")
-	errTimeout = errors.New("timed out")
-)
 
 func (r *statusRun) one(ctx context.Context, c *cluster.Cluster, only reference) error {
 	s, err := readSubject(ctx, c, only, "")
 	if err != nil {
 		return err
 	}
-	row := progress.RowOf(only.kind, s.obj)
-	final := !r.watch || (row.Ended() && !r.healthy)
-	if final {
-		row = r.withCauses(ctx, s, row)
+	soak, interval := newSoak(s), 500*time.Millisecond
+	if r.healthy {
+		interval = 2 * time.Second
 	}
-	if err := r.show(row, func(screen view.Screen) { row.Print(screen, final) }); err != nil || final {
-		return foundIf(r.watch && row.Failed(), err)
-	}
-	if !c.KeepsStatus(only.kind) && !only.kind.HoldsData() {
-		return fmt.Errorf("the installed CRD of %s has no status, so there is nothing to watch; see its Events", only.kind.Kind)
-	}
-	// A Secret and its status are two objects, which no one watch shows in order.
-	if r.healthy || only.kind.HoldsData() {
-		ctx, cancel := r.withTimeout(ctx)
-		defer cancel()
-		return r.poll(ctx, s, row)
-	}
-
-	source := progress.Source{Client: c.Client, Kind: only.kind, Namespace: row.Namespace, Name: only.name}
-	err = r.follow(ctx, []progress.Source{source}, func(rows []progress.Row) error {
-		next := row.Deleted()
-		if len(rows) > 0 {
-			next = rows[0]
+	var row progress.Row
+	err = r.repeat(ctx, interval, func(ctx context.Context) (done bool, err error) {
+		if err := s.read(ctx); client.IgnoreNotFound(err) != nil {
+			return false, err
+		} else if err != nil {
+			s.row = s.row.Deleted()
 		}
-		if !next.Ended() {
-			return r.showNews(&row, next, false)
+		if row = s.row; c.Down(ctx, s.kind.Operator, s.operator.Namespace) {
+			row.MarkDown()
 		}
-		return cmp.Or(r.showNews(&row, r.withCauses(ctx, s, next), true), errEnded)
+		if done = !r.watch || row.Ended(); r.healthy && row.State != progress.StateDeleted {
+			// Pods that may not be read will not become readable.
+			if done, err = soak.look(ctx, s, &row); err != nil {
+				return apierrors.IsForbidden(err), err
+			}
+		}
+		if done {
+			r.addDetails(ctx, s, &row)
+		} else if !c.KeepsStatus(s.kind) && !s.kind.HoldsData() {
+			return true, fmt.Errorf("the installed CRD of %s has no status, so there is nothing to watch; see its Events", s.kind.Kind)
+		}
+		return done, r.showNews(row, false, func(screen view.Screen) { row.Print(screen, done) })
 	})
-	if errors.Is(err, errEnded) {
-		return foundIf(row.Failed(), nil)
+	if err != nil && r.watch {
+		return fmt.Errorf("watch %s: %w", s.title(), err)
 	}
-	return fmt.Errorf("watch %s: %w", only.kind.Title(row.Namespace, row.Name), err)
+	return foundIf(r.watch && (row.Failed() || (r.healthy && row.Unhealthy())), err)
 }
 
-// showNews shows a row if it differs from the one shown last, which it then replaces.
-func (r *statusRun) showNews(shown *progress.Row, row progress.Row, final bool) error {
-	before := *shown
-	*shown = row
-	if r.format == "text" && !final {
-		// Only the last line has the releases, and a line has the health only if that is bad.
-		before.Releases = row.Releases
-		if !before.Unhealthy() && !row.Unhealthy() {
-			before.Health = row.Health
+// repeat calls look until it is done, or the timeout has passed. It polls, because a status rests on pods, Leases and
+// Secrets that no one watch covers. After a first result it outlasts errors, such as those of a restarting API server.
+func (r *statusRun) repeat(ctx context.Context, interval time.Duration, look func(context.Context) (done bool, err error)) error {
+	began := time.Now()
+	if done, err := look(ctx); done || err != nil {
+		return err
+	}
+	if r.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, r.timeout)
+		defer cancel()
+	}
+	for failing := false; ; {
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("%w after %s", errTimeout, r.timeout)
+		case <-time.After(max(interval, min(4*time.Since(began), time.Minute))): // a large cluster is read less often
+		}
+		began = time.Now()
+		done, err := look(ctx)
+		if done {
+			return err
+		} else if err != nil && !failing && ctx.Err() == nil {
+			r.errOut.Line(view.Yellow, "warning: the status above may be out of date: %s", explain(err))
+		}
+		if failing = err != nil; failing {
+			began = time.Now()
 		}
 	}
-	if reflect.DeepEqual(before, row) {
-		return nil
-	}
-	if r.format != "text" {
-		r.separate(false)
-	}
-	return r.show(row, func(screen view.Screen) { row.Print(screen, final) })
 }
 
-func (r *statusRun) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
-	if r.timeout > 0 {
-		return context.WithTimeout(ctx, r.timeout)
+// showNews shows a result unless it would look like the last one. A whole screen replaces the last one on a terminal.
+func (r *statusRun) showNews(result any, wholeScreen bool, text func(view.Screen)) error {
+	const clearScreen = "\x1b[H\x1b[2J"
+	var frame bytes.Buffer
+	offScreen := *r.session
+	offScreen.out.Writer = &frame
+	if err := offScreen.show(result, text); err != nil || bytes.Equal(frame.Bytes(), r.shown) {
+		return err
 	}
-	return context.WithCancel(ctx)
-}
-
-// follow watches until show ends it, or the timeout does.
-func (r *statusRun) follow(ctx context.Context, sources []progress.Source, show func([]progress.Row) error) error {
-	ctx, cancel := r.withTimeout(ctx)
-	defer cancel()
-	err := progress.Watch(ctx, sources, show)
-	if ctx.Err() != nil && !errors.Is(err, errEnded) {
-		return fmt.Errorf("%w after %s", errTimeout, r.timeout)
+	switch wholeScreen = wholeScreen && r.format == "text"; {
+	case wholeScreen && r.out.Terminal:
+		fmt.Fprint(r.out, clearScreen)
+	case wholeScreen && r.shown != nil:
+		fmt.Fprintln(r.out)
+	case r.format == "yaml" && r.shown != nil:
+		fmt.Fprintln(r.out, "---")
 	}
+	r.shown = frame.Bytes()
+	_, err := r.out.Write(r.shown)
 	return err
 }

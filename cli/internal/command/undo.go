@@ -45,7 +45,7 @@ func (s *session) undo() *cobra.Command {
 	}
 	cmd.Flags().IntVar(&to, "to", 0, "The revision to write (default: the last good one before the present one)")
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "Have the API server check the write, and store nothing")
-	return s.onRecorded(cmd, recordedKinds, func(ctx context.Context, r *recorded) error {
+	return s.onRecorded(cmd, recordedKinds, func(ctx context.Context, r *subject) error {
 		result, err := r.undo(ctx, to, dryRun)
 		if err != nil {
 			return err
@@ -64,13 +64,13 @@ func (s *session) undo() *cobra.Command {
 	})
 }
 
-func (r *recorded) undo(ctx context.Context, to int, dryRun bool) (undone, error) {
+func (r *subject) undo(ctx context.Context, to int, dryRun bool) (undone, error) {
 	before, err := lint.Typed(r.kind, r.obj.Object)
 	if err != nil {
 		return undone{}, err
 	}
 	// Whoever can write ConfigMaps beside the source can forge its history, so the record comes first.
-	record, err := r.store.Load(ctx, r.Source)
+	record, err := r.store().Load(ctx, r.Source)
 	_, imageIsEnough := before.(*function.Package)
 	if imageIsEnough && (apierrors.IsForbidden(err) || (err == nil && record.Latest() == nil)) {
 		record, err = &history.Record{History: r.History}, nil

@@ -58,12 +58,14 @@ func TestOnlyNewsOfTheLastChangeCounts(t *testing.T) {
 
 func TestBar(t *testing.T) {
 	for want, progress := range map[string]*Progress{
-		"":                      nil,
-		"[----------] 0/3":      {0, 0, 3},
-		"[#####xxx--] 2/4":      {2, 1, 4},
-		"[#########-] 999/1000": {999, 0, 1000},
-		"[#########x] 998/1000": {998, 1, 1000},
-		"[##########] 7/7":      {7, 0, 7},
+		"":                         nil,
+		"[----------] 0/3":         {Total: 3},
+		"[#####xxx--] 2/4":         {Done: 2, Failed: 1, Total: 4},
+		"[#########-] 999/1000":    {Done: 999, Total: 1000},
+		"[#########x] 998/1000":    {Done: 998, Failed: 1, Total: 1000},
+		"[~---------] 0/1000":      {Moving: 1, Total: 1000},
+		"[##########] 7/7":         {Done: 7, Total: 7},
+		"2/3 on the good revision": {Done: 2, Total: 3, Rollback: true},
 	} {
 		assert.Equal(t, want, progress.Bar())
 	}
@@ -77,10 +79,10 @@ func TestTheOverviewFitsAScreen(t *testing.T) {
 	}
 	rows = append(rows,
 		Row{Operator: "function", Kind: "Package", Namespace: "a", Name: "p", Outcome: status.Reconciling("", "Rolling"),
-			Progress: &Progress{10, 0, 50}},
+			Progress: &Progress{Done: 10, Total: 50}},
 		Row{Operator: "function", Kind: "Function", Namespace: "a", Name: "bad", Outcome: status.Stalled("", "Two\nlines \x1b[2J")})
 	var out strings.Builder
-	PrintOverview(view.New(&out), []string{"appenv", "function", "helmapp"}, rows, false)
+	(&Overview{Operators: []string{"appenv", "function", "helmapp"}, Objects: rows}).Print(view.New(&out), false)
 	assert.Equal(t, `appenv            1 ready
 function          1 stuck, 51 rolling
   stuck    Function a/bad                      Two lines  [2J
@@ -89,18 +91,39 @@ function          1 stuck, 51 rolling
   rolling  Function a/f1                       Starting
   and 48 more; --all lists them
 helmapp           no objects
-`, out.String())
+`+legend+"\n", out.String())
 }
 
 func TestWhatIsUnhealthyComesBeforeWhatWaitsAndIsNotCountedAsReady(t *testing.T) {
 	failing := &Health{Status: "False", Message: "2 of 2 targets failing"}
 	var out strings.Builder
-	PrintOverview(view.New(&out), []string{"appenv"}, []Row{
-		{Operator: "appenv", Kind: "SystemEnv", Name: "a", Outcome: status.Reconciling("", "Rolling"), Progress: &Progress{0, 0, 2}, Soaking: 1},
+	overview := Overview{Operators: []string{"appenv"}, Objects: []Row{
+		{Operator: "appenv", Kind: "SystemEnv", Name: "a", Outcome: status.Reconciling("", "Rolling"), Progress: &Progress{Moving: 1, Total: 2}},
 		{Operator: "appenv", Kind: "SystemEnv", Name: "b", Outcome: status.Ready("", "Done"), Health: failing},
-	}, false)
+	}}
+	overview.Print(view.New(&out), false)
 	assert.Equal(t, `appenv            1 unhealthy, 1 rolling
-  unhealthy  SystemEnv b                    2 of 2 targets failing. Done
-  rolling    SystemEnv a  [----------] 0/2  Rolling; 1 soaking
+  unhealthy  SystemEnv b                    Done
+             2 of 2 targets failing
+  rolling    SystemEnv a  [~~~~~-----] 0/2  Rolling
+# proven   x failed   ~ moving or soaking   - waiting or skipped
+`, out.String())
+}
+
+func TestARollbackHasNoBarAndItsCauseHasALine(t *testing.T) {
+	obj := &unstructured.Unstructured{}
+	require.NoError(t, yaml.Unmarshal([]byte(`
+kind: Secret
+metadata: {namespace: a, name: db, resourceVersion: "7"}
+status:
+  observedVersion: "7"
+  rollout: {total: 3, moved: 3, healthy: 2}
+  conditions:
+    - {type: Ready, status: "False", reason: RolledBack, message: &m "Back to revision 1; failed: a/web: it crashes"}
+    - {type: Stalled, status: "True", reason: RolledBack, message: *m}`), obj))
+	var out strings.Builder
+	RowOf(kinds.Data[0], obj).Print(view.New(&out), true)
+	assert.Equal(t, `rolled back  Secret a/db  2/3 on the good revision  Back to revision 1
+             failed: a/web: it crashes
 `, out.String())
 }

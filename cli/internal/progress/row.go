@@ -1,4 +1,4 @@
-// Package progress reads how objects are doing from their status, once or as it changes.
+// Package progress reads how objects are doing from their status.
 package progress
 
 import (
@@ -31,6 +31,9 @@ const (
 	StateDeleted status.State = "Deleted"
 )
 
+// ReasonPending is for an object whose status is from before its last change.
+const ReasonPending = "Pending"
+
 // Row is how one object is doing.
 type Row struct {
 	Operator  string `json:"operator"`
@@ -40,6 +43,10 @@ type Row struct {
 	status.Outcome
 	Suspended bool `json:"suspended,omitempty"`
 	Deleting  bool `json:"deleting,omitempty"`
+	// OperatorDown means that the operator is known not to run.
+	OperatorDown bool `json:"operatorDown,omitempty"`
+	// Unchecked is for a Secret that the caller may not read, and that may so have changed since its status.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// Progress is there for an object that rolls out to others.
 	Progress *Progress `json:"progress,omitempty"`
 	// Soaking is how many targets work, and must go on doing so before the next ones move.
@@ -66,6 +73,10 @@ type Progress struct {
 	Done   int `json:"done"`
 	Failed int `json:"failed"`
 	Total  int `json:"total"`
+	// Moving have the change, and have yet to prove themselves on it.
+	Moving int `json:"moving,omitempty"`
+	// Rollback means that these count the way back to the last good revision.
+	Rollback bool `json:"rollback,omitempty"`
 }
 
 // Release is an application of a group, or application/subchart.
@@ -89,7 +100,10 @@ func RowOf(kind *kinds.Kind, obj *unstructured.Unstructured) Row {
 		Outcome: status.Of(shared.Conditions), Suspended: suspend.Requested(obj), Deleting: obj.GetDeletionTimestamp() != nil,
 	}
 	if counts := shared.Rollout; counts != nil && counts.Total > 0 {
-		row.Progress = &Progress{int(counts.Healthy), int(counts.Failed), int(counts.Total)}
+		row.Progress = &Progress{
+			Done: int(counts.Healthy), Failed: int(counts.Failed), Total: int(counts.Total),
+			Moving: int(max(0, counts.Moved-counts.Healthy-counts.Failed)), Rollback: row.Reason == rollout.ReasonRolledBack,
+		}
 		row.Soaking = int(counts.Soaking)
 	}
 	if condition := meta.FindStatusCondition(shared.Conditions, health.Condition); condition != nil {
@@ -99,7 +113,8 @@ func RowOf(kind *kinds.Kind, obj *unstructured.Unstructured) Row {
 	ready := meta.FindStatusCondition(shared.Conditions, string(status.StateReady))
 	behind := ready != nil && ready.ObservedGeneration != 0 && ready.ObservedGeneration < obj.GetGeneration()
 	if kind.HoldsData() {
-		behind = fields["observedVersion"] != obj.GetResourceVersion()
+		row.Unchecked = obj.GetResourceVersion() == ""
+		behind = !row.Unchecked && fields["observedVersion"] != obj.GetResourceVersion()
 	}
 	// These two take orders by annotation, which leaves the generation as it is.
 	if kind.Operator == "appgroup" || kind.Operator == "cozystack-config" {
@@ -115,7 +130,7 @@ func RowOf(kind *kinds.Kind, obj *unstructured.Unstructured) Row {
 	case ready == nil:
 		row.Outcome = status.Outcome{State: StateUnknown, Reason: "NoStatus", Message: "No operator has reported on it."}
 	case behind || (row.Deleting && row.State == status.StateReady):
-		row.Outcome = status.Reconciling("Pending", "The operator has yet to take up the last change.")
+		row.Outcome = status.Reconciling(ReasonPending, "The operator has yet to take up the last change.")
 		row.Progress, row.Soaking, row.Releases, row.Health = nil, 0, nil, nil
 	}
 	return row
@@ -144,6 +159,14 @@ func (r *Row) addReleases(group appgroup.ApplicationGroupStatus) {
 	}
 	if _, err := fmt.Sscanf(group.Progress, "%d/%d", &progress.Done, &progress.Total); err == nil && progress.Total > 0 {
 		r.Progress = &progress
+	}
+}
+
+// MarkDown notes that the operator does not run. A status that cannot be checked then says nothing.
+func (r *Row) MarkDown() {
+	r.OperatorDown = true
+	if r.Unchecked && r.State == status.StateReady {
+		r.State = StateUnknown
 	}
 }
 
