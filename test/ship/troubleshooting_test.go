@@ -39,7 +39,7 @@ func TestEveryStalledReasonHasATroubleshootingEntry(t *testing.T) {
 	require.Contains(t, reasons, "SecretNotUsed", "literals are found")
 
 	for reason, path := range reasons {
-		entry := regexp.MustCompile("(?m)^\\| [^|]*`" + reason + "`[^|]*\\|[^|]+\\|[^|]+\\|$")
+		entry := regexp.MustCompile("(?m)^\\| [^|]*`" + reason + "`[^|]*\\|[^|]+\\|$")
 		assert.True(t, neverStalled.MatchString(reason) || entry.MatchString(page), "%s, from %s, has no entry", reason, path)
 	}
 }
