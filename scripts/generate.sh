@@ -48,6 +48,14 @@ for service in "$@"; do
   rm -rf "$fresh"
 done
 
+# Not every API server serves this kind, and those that do differ in its version, so each has a base of its own.
+for version in v1 v1beta1; do
+  mkdir -p "deploy/appenv-policy/$version"
+  scripts/manifests.sh appenv charts/appenv --show-only templates/pin-policy.yaml \
+    --api-versions "admissionregistration.k8s.io/$version/MutatingAdmissionPolicy" >"deploy/appenv-policy/$version/policy.yaml"
+  kustomization "deploy/appenv-policy/$version" policy.yaml
+done
+
 # Only this base holds the namespace, so that deleting one operator cannot take the others with it.
 services=(services/*)
 kustomization deploy/all namespace.yaml "${services[@]/services/..}"

@@ -1,3 +1,6 @@
+# Install the MutatingAdmissionPolicy that points new pods at one revision of a staged Secret or ConfigMap,
+# if the API server serves that kind. Without it, a value can neither be held back nor returned to.
+pinPods: true
 # How long an app's values must stay the same before they are delivered.
 settle: 1s
 # Longest wait for values that keep changing. 0s means ten times settle.

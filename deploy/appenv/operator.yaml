@@ -42,6 +42,7 @@ rules:
     - secrets
     verbs:
     - create
+    - delete
     - get
     - list
     - patch
@@ -53,6 +54,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - ""
@@ -60,6 +62,22 @@ rules:
     - pods
     verbs:
     - list
+  - apiGroups:
+    - ""
+    resources:
+    - serviceaccounts
+    verbs:
+    - list
+    - watch
+  - apiGroups:
+    - admissionregistration.k8s.io
+    resourceNames:
+    - quintet-revisions
+    resources:
+    - mutatingadmissionpolicybindings
+    verbs:
+    - list
+    - watch
   - apiGroups:
     - apiextensions.k8s.io
     resourceNames:
@@ -423,3 +441,49 @@ spec:
       volumes:
         - emptyDir: {}
           name: tmp
+---
+# RBAC cannot confine a right to one label or annotation, so this does.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: quintet-appenv
+  labels:
+    app.kubernetes.io/name: "appenv"
+    app.kubernetes.io/part-of: quintet
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [namespaces]}
+      - {apiGroups: [""], apiVersions: [v1], operations: [DELETE], resources: [secrets, configmaps]}
+  matchConditions:
+    # In any namespace, since kustomize can move the operator and would not rewrite this.
+    - name: the-operator
+      expression: request.userInfo.username.matches('^system:serviceaccount:[^:]+:quintet-appenv$')
+  validations:
+    - message: the operator may change only the label and the annotation quintet.dev/revisions of a Namespace
+      expression: >-
+        request.operation != 'UPDATE' || (
+          object.metadata.?labels.orValue({}).transformMap(k, v, k != 'quintet.dev/revisions', v) ==
+            oldObject.metadata.?labels.orValue({}).transformMap(k, v, k != 'quintet.dev/revisions', v) &&
+          object.metadata.?annotations.orValue({}).transformMap(k, v, k != 'quintet.dev/revisions', v) ==
+            oldObject.metadata.?annotations.orValue({}).transformMap(k, v, k != 'quintet.dev/revisions', v) &&
+          object.metadata.?finalizers.orValue([]) == oldObject.metadata.?finalizers.orValue([]) &&
+          dyn(object.metadata).?ownerReferences.orValue([]) == dyn(oldObject.metadata).?ownerReferences.orValue([]))
+    - message: the operator may delete only its own copies and records
+      expression: >-
+        request.operation != 'DELETE' ||
+          oldObject.metadata.?labels.orValue({}).exists(k, k in ['quintet.dev/copy', 'quintet.dev/history-of'])
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: quintet-appenv
+  labels:
+    app.kubernetes.io/name: "appenv"
+    app.kubernetes.io/part-of: quintet
+    app.kubernetes.io/version: "0.1.0"
+spec:
+  policyName: quintet-appenv
+  validationActions: [Deny]

@@ -94,6 +94,9 @@ func (e *Env) start() error {
 	e.server.ControlPlane.GetAPIServer().Configure().
 		Set("advertise-address", "127.0.0.1").
 		Set("endpoint-reconciler-type", "none").
+		// Before Kubernetes 1.36, these two turn on MutatingAdmissionPolicies.
+		Set("feature-gates", "MutatingAdmissionPolicy=true").
+		Set("runtime-config", "admissionregistration.k8s.io/v1beta1=true").
 		// Some distributions turn this on, and it makes owner references need RBAC of their own.
 		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement")
 	if e.Config, err = e.server.Start(); err != nil {

@@ -2,18 +2,15 @@ package e2e
 
 import (
 	"context"
-	"os/exec"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	rbacv1 "k8s.io/api/rbac/v1"
-
-	"github.com/quintet-dev/quintet/pkg/testenv"
 )
 
-func TestASecretIsAdoptedPlannedApprovedAndUndone(t *testing.T) {
+func TestASecretIsPlannedApprovedAndUndone(t *testing.T) {
 	needs(t, "appenv")
 	u := cliUser{T: t, namespace: env.Namespace(t)}
 	secret := func(password string) string {
@@ -45,11 +42,17 @@ spec:
 	assert.Contains(t, plan("hunter2"), "read directly by Deployment/api, Deployment/web: nothing is staged")
 	assert.Contains(t, u.run(2, "status secret/db -n NS"), "is no source")
 
-	script := exec.CommandContext(t.Context(), "sh", "-ec", u.run(0, "env adopt secret/db -n NS"))
-	script.Env = []string{"KUBECONFIG=" + box.Kubeconfig, "PATH=" + testenv.Path(t, "bin", "tools"), "HOME=" + t.TempDir()}
-	output, err := script.CombinedOutput()
-	require.NoError(t, err, string(output))
-	assert.Contains(t, u.run(0, "env adopt secret/db -n NS"), "No Deployment, StatefulSet or DaemonSet reads it directly")
+	kubectl("label secret/db quintet.dev/source=true")
+	for _, name := range []string{"api", "web"} {
+		apply(t, u.fill(`
+apiVersion: sys.bytetrade.io/v1alpha1
+kind: AppEnv
+metadata: {name: %[1]s-db, namespace: NS, annotations: {quintet.dev/deliver-to: Deployment/%[1]s, quintet.dev/env-from: Secret/db}}
+appName: %[1]s
+appOwner: platform`), name)
+		kubectl("patch deployment/" + name + ` --type=json -p ` +
+			`[{"op":"replace","path":"/spec/template/spec/containers/0/env/0/valueFrom/secretKeyRef/name","value":"` + name + `-db-env"}]`)
+	}
 	kubectl("label appenv/web-db quintet.dev/wave=1")
 	kubectl("annotate secret/db quintet.dev/max-in-flight=1 quintet.dev/soak=0s quintet.dev/approve-waves=1")
 	u.awaitOutput("history secret/db -n NS", `\n1 .* Good`)

@@ -63,6 +63,8 @@ func (s *Sandbox) startAPIServer(ctx context.Context, schemes []func(*runtime.Sc
 		"--authorization-mode=RBAC", "--allow-privileged", "--service-cluster-ip-range=10.96.0.0/16",
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=accounts.key", "--service-account-signing-key-file=accounts.key",
+		// Before Kubernetes 1.36, these two turn on MutatingAdmissionPolicies.
+		"--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config=admissionregistration.k8s.io/v1beta1=true",
 		"--disable-admission-plugins=TaintNodesByCondition")...)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ rules:
   - secrets
   verbs:
   - create
+  - delete
   - get
   - list
   - patch
@@ -22,6 +23,7 @@ rules:
   verbs:
   - get
   - list
+  - patch
   - watch
 - apiGroups:
   - ""
@@ -29,6 +31,22 @@ rules:
   - pods
   verbs:
   - list
+- apiGroups:
+  - ""
+  resources:
+  - serviceaccounts
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - admissionregistration.k8s.io
+  resourceNames:
+  - quintet-revisions
+  resources:
+  - mutatingadmissionpolicybindings
+  verbs:
+  - list
+  - watch
 - apiGroups:
   - apiextensions.k8s.io
   resourceNames:

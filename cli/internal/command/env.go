@@ -47,7 +47,7 @@ func (s *session) env() *cobra.Command {
 		}),
 	}
 	bindOperatorNamespace(explain, &operatorNamespace)
-	return parent("env", "Look into an app's variables", s.withOutput(explain), s.adopt())
+	return parent("env", "Look into an app's variables", s.withOutput(explain))
 }
 
 func findApp(ctx context.Context, c *cluster.Cluster, name string) (*appenv.AppEnv, error) {

@@ -25,14 +25,11 @@ func foldStringData(secret *unstructured.Unstructured) {
 	delete(secret.Object, "stringData")
 }
 
-func (p Planner) findDirectUsers(ctx context.Context, obj *Object) error {
+func (p Planner) findDirectUsers(ctx context.Context, obj *Object) (err error) {
 	if obj.Action != Changed {
 		return nil
 	}
-	adoptions, err := envpreview.Adopt(ctx, p.Client, obj.Kind, client.ObjectKeyFromObject(obj.typed))
-	for _, adoption := range adoptions {
-		obj.DirectUsers = append(obj.DirectUsers, adoption.Workload)
-	}
+	obj.DirectUsers, err = envpreview.DirectUsers(ctx, p.Client, obj.typed)
 	if apierrors.IsForbidden(err) {
 		return nil
 	}
@@ -44,5 +41,5 @@ func describeDirectUsers(obj *Object, s *section) {
 		return
 	}
 	s.notes = append(s.notes, view.Yellow.In("read directly by "+rollout.Names(obj.DirectUsers)+
-		": nothing is staged or restarted there; see quintet env adopt"))
+		": nothing is staged or restarted there"))
 }

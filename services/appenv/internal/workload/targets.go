@@ -14,6 +14,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 )
 
 // HelmReleases is Flux's resource, which a cluster may lack.
@@ -82,39 +83,10 @@ func Superseded(appEnv string, pod health.StuckPod) bool {
 }
 
 // podTemplate is nil for a HelmRelease.
-func podTemplate(obj client.Object) *corev1.PodTemplateSpec {
-	switch obj := obj.(type) {
-	case *appsv1.Deployment:
-		return &obj.Spec.Template
-	case *appsv1.StatefulSet:
-		return &obj.Spec.Template
-	case *appsv1.DaemonSet:
-		return &obj.Spec.Template
-	}
-	return nil
-}
+func podTemplate(obj client.Object) *corev1.PodTemplateSpec { return pin.WorkloadOf(obj).Template }
 
 // mayHavePods is false for a Deployment that its controller has never seen.
 func mayHavePods(obj client.Object) bool {
 	deployment, ok := obj.(*appsv1.Deployment)
 	return !ok || deployment.Status.ObservedGeneration > 0
-}
-
-// Slim is the cache's transform for targets. Every workload in the cluster is cached, so it keeps only what
-// health and useOf read.
-func Slim(item any) (any, error) {
-	obj, ok := item.(client.Object)
-	if !ok {
-		return item, nil
-	}
-	obj.SetManagedFields(nil)
-	obj.SetLabels(nil)
-	delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-	if release, ok := obj.(*helmv2.HelmRelease); ok {
-		release.Spec = helmv2.HelmReleaseSpec{Suspend: release.Spec.Suspend, Chart: release.Spec.Chart, ValuesFrom: release.Spec.ValuesFrom}
-		release.Status = health.SlimStatus(&release.Status)
-	} else if template := podTemplate(obj); template != nil {
-		template.Labels, template.Spec = nil, onlySecrets(&template.Spec)
-	}
-	return obj, nil
 }

@@ -1,7 +1,6 @@
 package workload
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -14,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
+	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
 
@@ -44,32 +44,6 @@ func uses(obj client.Object) map[string]plan.Use {
 	return all
 }
 
-func TestRepointChangesEveryReferenceToTheSourceAndNoOther(t *testing.T) {
-	const pod = `
-spec:
-  template:
-    spec:
-      initContainers: [{envFrom: [{prefix: P, %[1]sRef: {name: %[3]s}}, {secretRef: {name: other}}]}]
-      containers: [{env: [{name: PLAIN}, {valueFrom: {%[1]sKeyRef: {name: %[3]s, key: k, optional: true}}}]}]
-      volumes:
-        - %[1]s: {%[2]s: %[3]s, defaultMode: 256, items: [{key: k, path: p}]}
-        - projected: {sources: [{%[1]s: {name: %[3]s}}, {configMap: {name: other}}]}`
-	parse := func(args ...any) *appsv1.Deployment {
-		deployment := &appsv1.Deployment{}
-		require.NoError(t, yaml.UnmarshalStrict(fmt.Appendf(nil, pod, args...), deployment))
-		return deployment
-	}
-	for kind, got := range map[string]*appsv1.Deployment{
-		plan.Secret: parse("secret", "secretName", "db"), plan.ConfigMap: parse("configMap", "name", "db"),
-	} {
-		Repoint(got, plan.Key{Kind: kind, NamespacedName: client.ObjectKey{Name: "db"}}, "copy")
-		assert.Equal(t, parse("secret", "secretName", "copy"), got, kind)
-	}
-	namesake := parse("configMap", "name", "db")
-	Repoint(namesake, plan.Key{Kind: plan.Secret, NamespacedName: client.ObjectKey{Name: "db"}}, "copy")
-	assert.Equal(t, parse("configMap", "name", "db"), namesake)
-}
-
 func TestSecretsUsedSurviveTheCache(t *testing.T) {
 	deployment, release := &appsv1.Deployment{}, &helmv2.HelmRelease{}
 	require.NoError(t, yaml.UnmarshalStrict([]byte(`
@@ -86,6 +60,7 @@ spec:
 	for range 2 {
 		assert.Equal(t, map[string]plan.Use{"a": {AllAsEnv: true}, "b": {AsEnv: []string{"key"}}, "c": {}, "d": {}}, uses(deployment))
 		assert.Equal(t, map[string]plan.Use{"a": {AsText: true}}, uses(release))
+		assert.Equal(t, []pin.Ref{"ConfigMap.map", "Secret.a", "Secret.b", "Secret.c", "Secret.d"}, pin.Reads(&deployment.Spec.Template.Spec))
 		for _, obj := range []any{deployment, release} {
 			_, err := Slim(obj)
 			require.NoError(t, err)
