@@ -33,13 +33,15 @@ rollouts:
   window: ""
   # halt or rollback.
   onFailure: ""
-  # Grant the right to delete pods. It is used only on a StatefulSet's pod that is not ready and whose
+  # Grant the right to evict and delete pods. It is used only on a StatefulSet's pod that is not ready and whose
   # revision a rollout has superseded, which Kubernetes would never replace.
   replaceStuckPods: true
 
 prometheus:
   # The server that answers the queries of metric checks.
   url: ""
+  # The header X-Scope-OrgID, for Mimir and Cortex.
+  tenant: ""
   # Secrets in the release's namespace, with the keys token and ca.crt.
   tokenSecret: ""
   caSecret: ""

@@ -32,6 +32,8 @@ rollouts:
 prometheus:
   # The server that answers the queries of metric checks.
   url: ""
+  # The header X-Scope-OrgID, for Mimir and Cortex.
+  tenant: ""
   # Secrets in the release's namespace, with the keys token and ca.crt.
   tokenSecret: ""
   caSecret: ""

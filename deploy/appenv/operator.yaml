@@ -22,6 +22,12 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - pods/eviction
+    verbs:
+    - create
+  - apiGroups:
+    - ""
+    resources:
     - pods
     verbs:
     - delete
@@ -50,18 +56,19 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - events
+    - pods
+    verbs:
+    - list
+  - apiGroups:
+    - ""
+    resources:
     - namespaces
     verbs:
     - get
     - list
     - patch
     - watch
-  - apiGroups:
-    - ""
-    resources:
-    - pods
-    verbs:
-    - list
   - apiGroups:
     - ""
     resources:

@@ -38,6 +38,14 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - events
+    - persistentvolumeclaims
+    - pods
+    verbs:
+    - list
+  - apiGroups:
+    - ""
+    resources:
     - namespaces
     verbs:
     - create
@@ -46,13 +54,6 @@ rules:
     - list
     - patch
     - watch
-  - apiGroups:
-    - ""
-    resources:
-    - persistentvolumeclaims
-    - pods
-    verbs:
-    - list
   - apiGroups:
     - ""
     resources:

@@ -22,6 +22,12 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - pods/eviction
+    verbs:
+    - create
+  - apiGroups:
+    - ""
+    resources:
     - pods
     verbs:
     - delete
@@ -38,6 +44,7 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - events
     - pods
     verbs:
     - list

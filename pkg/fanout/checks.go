@@ -6,7 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -33,10 +35,11 @@ const (
 var errNoPrometheus = fmt.Errorf("annotation %s needs the operator's flag --prometheus-url (chart value prometheus.url)",
 	rollout.ChecksAnnotation)
 
-type prometheusFlags struct{ url, tokenFile, caFile string }
+type prometheusFlags struct{ url, tenant, tokenFile, caFile string }
 
 func (f *prometheusFlags) bind(flags *flag.FlagSet) {
 	flags.StringVar(&f.url, "prometheus-url", "", "URL of the Prometheus that answers the queries of metric checks.")
+	flags.StringVar(&f.tenant, "prometheus-tenant", "", "Tenant to name in the header X-Scope-OrgID, which Mimir and Cortex need.")
 	flags.StringVar(&f.tokenFile, "prometheus-token-file", "", "File with a bearer token for it, which is read again as it changes.")
 	flags.StringVar(&f.caFile, "prometheus-ca-file", "", "File with the certificates that its own must chain to, instead of the system's.")
 }
@@ -52,8 +55,22 @@ func (f prometheusFlags) connect() (promv1.API, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the credentials for Prometheus: %w", err)
 	}
+	if f.tenant != "" {
+		roundTripper = withTenant{roundTripper, f.tenant}
+	}
 	connection, err := promapi.NewClient(promapi.Config{Address: f.url, RoundTripper: roundTripper})
 	return promv1.NewAPI(connection), err
+}
+
+type withTenant struct {
+	next   http.RoundTripper
+	tenant string
+}
+
+func (t withTenant) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("X-Scope-OrgID", t.tenant)
+	return t.next.RoundTrip(request)
 }
 
 // checkResult is a pass if it is empty. Tenants read the problem, so it quotes no sample and no server.
@@ -74,8 +91,11 @@ func (p *prober) check(ctx context.Context, name, target string) checkResult {
 		return checkResult{problem: fmt.Sprintf("there is no ConfigMap %s with the label %s=true and the key query", key, CheckLabel)}
 	}
 	// With no time given, Prometheus uses its own clock.
-	value, _, err := p.prometheus.Query(ctx, queryFor(definition.Data["query"], target), time.Time{})
-	if err == nil {
+	value, warnings, err := p.prometheus.Query(ctx, queryFor(definition.Data["query"], target), time.Time{})
+	if err == nil && slices.ContainsFunc(warnings, meansPartial) {
+		ctrl.LoggerFrom(ctx).Info("A check's answer is partial", "check", name, "target", target, "warnings", warnings)
+		return checkResult{problem: "Prometheus gives a partial answer; see the operator's log"}
+	} else if err == nil {
 		return judgeSamples(value)
 	}
 	ctrl.LoggerFrom(ctx).Info("A check's query failed", "check", name, "target", target, "cause", err.Error())
@@ -88,6 +108,11 @@ func (p *prober) check(ctx context.Context, name, target string) checkResult {
 		return checkResult{problem: "Prometheus answers with an error; see the operator's log"}
 	}
 	return checkResult{problem: "Prometheus cannot be reached; see the operator's log"}
+}
+
+// meansPartial is false for the remarks on a query's style, which Thanos lists among its warnings.
+func meansPartial(warning string) bool {
+	return !strings.HasPrefix(warning, "PromQL info") && !strings.HasPrefix(warning, "PromQL warning")
 }
 
 // queryFor puts the target's names into a query, escaped for a PromQL string, whose rules are Go's.

@@ -1,13 +1,16 @@
 package fanout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	promv1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/flowcontrol"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -86,7 +89,7 @@ func (p *prober) look(ctx context.Context, job look) *evidence {
 		}
 		switch result := p.check(ctx, name, job.target); {
 		case result.failed:
-			found.Failing, found.Reason, found.Cause, found.Command = true, reasonCheckFailed, fmt.Sprintf("check %s fails", name), ""
+			found.Add(health.Verdict{Failing: true, Reason: reasonCheckFailed, Cause: fmt.Sprintf("check %s fails", name)})
 		case result.problem != "" && found.unproven == "":
 			found.unproven = fmt.Sprintf("check %s cannot pass: %s", name, result.problem)
 		}
@@ -102,22 +105,48 @@ func (p *prober) readPods(ctx context.Context, job look, found *evidence) error 
 	if found.Verdict, found.state = report.Verdict, report.State; err != nil || job.superseded == nil {
 		return err
 	}
-	// One at a time, as the StatefulSet would replace them.
-	i := slices.IndexFunc(report.Stuck, job.superseded)
-	if i < 0 {
-		return nil
-	}
-	pod := report.Stuck[i].Pod
-	err = p.mgr.GetClient().Delete(ctx, pod, client.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion})
-	switch {
-	case err == nil:
-		ctrl.LoggerFrom(ctx).Info("Deleted a StatefulSet's pod that was stuck on a superseded revision", "pod", client.ObjectKeyFromObject(pod))
-	case apierrors.IsForbidden(err) && !found.Failing:
-		found.Command = ""
-		found.Reason, found.Cause = "PodStuck", fmt.Sprintf("pod %[1]s/%[2]s is not ready, so its StatefulSet will not update it; "+
-			"run kubectl delete pod -n %[1]s %[2]s", pod.Namespace, pod.Name)
-	case !guard.Lost(err) && !apierrors.IsForbidden(err):
-		return err
+	for _, pod := range report.Stuck {
+		// Any other pod may only be slow to start.
+		if job.superseded(pod) && (pod.Failing || job.revisionFailed || pod.Unready >= job.timeout) {
+			return p.replace(ctx, pod, job.revisionFailed, found)
+		}
 	}
 	return nil
+}
+
+// replace evicts a stuck pod. If it may not, it adds to the evidence what the user can do.
+func (p *prober) replace(ctx context.Context, stuck health.StuckPod, revisionFailed bool, found *evidence) error {
+	pod := stuck.Pod
+	unchanged := metav1.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion}
+	eviction := &policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{Preconditions: &unchanged}}
+	err := p.mgr.GetClient().SubResource("eviction").Create(ctx, pod, eviction)
+	obstacle := budgetIn(err)
+	if obstacle != "" && revisionFailed {
+		// A budget whose only replica is the broken one refuses for good, and must not block the way back.
+		err = p.mgr.GetClient().Delete(ctx, pod, client.Preconditions(unchanged))
+	}
+	switch {
+	case err == nil:
+		ctrl.LoggerFrom(ctx).Info("Replaced a StatefulSet's pod that was stuck on a superseded revision", "pod", client.ObjectKeyFromObject(pod))
+	case guard.Lost(err):
+	case obstacle == "" && !apierrors.IsForbidden(err):
+		return err
+	case !found.Failing:
+		found.Reason, found.Command = health.ReasonStuck, fmt.Sprintf("kubectl delete pod -n %s %s", pod.Namespace, pod.Name)
+		found.Cause = fmt.Sprintf("%s, and %s", stuck.Verdict().Cause, cmp.Or(obstacle, "the operator may not evict it"))
+	}
+	return nil
+}
+
+// budgetIn says which disruption budget has refused an eviction, or is empty.
+func budgetIn(err error) string {
+	if cause, refused := apierrors.StatusCause(err, policyv1.DisruptionBudgetCause); refused {
+		// The API server gives the name only in its message.
+		name, _, _ := strings.Cut(strings.TrimPrefix(cause.Message, "The disruption budget "), " ")
+		return fmt.Sprintf("PodDisruptionBudget %s refuses its eviction", name)
+	}
+	if err != nil && strings.Contains(err.Error(), "more than one PodDisruptionBudget") {
+		return "it cannot be evicted, as it has more than one PodDisruptionBudget"
+	}
+	return ""
 }

@@ -5,22 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-)
-
-// Flux puts these labels on every object of a release.
-const (
-	releaseNameLabel      = "helm.toolkit.fluxcd.io/name"
-	releaseNamespaceLabel = "helm.toolkit.fluxcd.io/namespace"
 )
 
 // Ref names a Deployment, StatefulSet, DaemonSet or HelmRelease.
@@ -28,17 +22,17 @@ type Ref struct{ Kind, Namespace, Name string }
 
 // Report is what [Inspect] found.
 type Report struct {
-	// State is the worst of the objects' own.
+	// State is the worst of the objects' own. A ready release has that of its workloads, if they are Unready or Failed.
 	State State
 	Verdict
-	// Stuck are the pods that their StatefulSet will never replace.
+	// Stuck has the pod that each StatefulSet waits for, and will not replace.
 	Stuck []StuckPod
 }
 
 // Inspect reads objects and their pods, and judges them together. An object that does not exist is Progressing.
 //
-// The reader should be no cache. It needs get on the objects, and list on pods and ReplicaSets; for a HelmRelease,
-// also list on the three kinds of workload. A release in another cluster has no pods that can be seen.
+// The reader should be no cache. It needs get on the objects, and list on pods, ReplicaSets and Events; for a
+// HelmRelease, also list on the three kinds of workload. A release in another cluster shows no pods.
 func Inspect(ctx context.Context, reader client.Reader, window Window, refs ...Ref) (Report, error) {
 	in := inspection{reader: reader, window: window, Report: Report{State: Idle}}
 	for _, ref := range refs {
@@ -46,7 +40,8 @@ func Inspect(ctx context.Context, reader client.Reader, window Window, refs ...R
 			return Report{}, fmt.Errorf("read the pods of %s %s/%s: %w", ref.Kind, ref.Namespace, ref.Name, err)
 		}
 	}
-	in.Verdict = JudgePods(in.pods, window)
+	in.Verdict = JudgePods(in.pods, window, in.warnings...)
+	in.Add(in.blocked)
 	return in.Report, nil
 }
 
@@ -55,6 +50,10 @@ type inspection struct {
 	reader client.Reader
 	window Window
 	pods   []corev1.Pod
+	// warnings are Events, which are read only where they can explain something.
+	warnings []corev1.Event
+	// blocked says why a workload lacks pods of its present revision.
+	blocked Verdict
 }
 
 func (in *inspection) add(ctx context.Context, ref Ref) error {
@@ -73,7 +72,7 @@ func (in *inspection) add(ctx context.Context, ref Ref) error {
 	if release, ok := obj.(*helmv2.HelmRelease); ok {
 		return in.addRelease(ctx, release)
 	}
-	return in.addWorkload(ctx, obj, time.Time{})
+	return in.addWorkload(ctx, obj, false)
 }
 
 func (in *inspection) addRelease(ctx context.Context, release *helmv2.HelmRelease) error {
@@ -81,17 +80,19 @@ func (in *inspection) addRelease(ctx context.Context, release *helmv2.HelmReleas
 		return nil
 	}
 	// Until Flux is done, a workload may still be on the previous chart, whose pods say nothing of this one.
-	var madeAfter time.Time
-	if Of(release) != Healthy {
-		madeAfter = in.window.Changed.Truncate(time.Second)
-	}
-	labels := client.MatchingLabels{releaseNameLabel: release.Name, releaseNamespaceLabel: release.Namespace}
-	for _, list := range []client.ObjectList{&appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}} {
-		// Anyone can put these labels on a workload, so those in other namespaces must not count.
+	ready := Of(release) == Healthy
+	labels := client.MatchingLabels{ReleaseNameLabel: release.Name, ReleaseNamespaceLabel: release.Namespace}
+	for _, list := range workloadLists() {
 		if err := in.reader.List(ctx, list, labels, client.InNamespace(release.GetReleaseNamespace())); err != nil {
 			return err
 		}
-		err := meta.EachListItem(list, func(item runtime.Object) error { return in.addWorkload(ctx, item.(client.Object), madeAfter) })
+		err := meta.EachListItem(list, func(item runtime.Object) error {
+			workload := item.(client.Object)
+			if ready {
+				in.State = Worse(in.State, troubleOfWorkload(workload))
+			}
+			return in.addWorkload(ctx, workload, !ready)
+		})
 		if err != nil {
 			return err
 		}
@@ -100,7 +101,7 @@ func (in *inspection) addRelease(ctx context.Context, release *helmv2.HelmReleas
 }
 
 // addWorkload adds the pods that run the workload's present template.
-func (in *inspection) addWorkload(ctx context.Context, workload client.Object, madeAfter time.Time) error {
+func (in *inspection) addWorkload(ctx context.Context, workload client.Object, onlyNew bool) error {
 	var selector *metav1.LabelSelector
 	var observed int64
 	owner := metav1.Object(workload)
@@ -121,7 +122,7 @@ func (in *inspection) addWorkload(ctx context.Context, workload client.Object, m
 	}
 	// A Deployment's ReplicaSet is found by its template. The other kinds' revisions are known only from their status.
 	deployment, isDeployment := workload.(*appsv1.Deployment)
-	if !isDeployment && observed < workload.GetGeneration() {
+	if !MayHavePods(workload) || (!isDeployment && observed < workload.GetGeneration()) {
 		return nil
 	}
 	matching, err := metav1.LabelSelectorAsSelector(selector)
@@ -146,12 +147,35 @@ func (in *inspection) addWorkload(ctx context.Context, workload client.Object, m
 		return err
 	}
 	owned := slices.DeleteFunc(pods.Items, func(pod corev1.Pod) bool { return !metav1.IsControlledBy(&pod, owner) })
-	if set, ok := workload.(*appsv1.StatefulSet); ok {
-		in.Stuck = append(in.Stuck, stuckPods(set, owned, in.window.Now)...)
-	}
 	for i := range owned {
-		if pod := &owned[i]; current(pod) && !pod.CreationTimestamp.Time.Before(madeAfter) {
+		if pod := &owned[i]; current(pod) && (!onlyNew || in.window.made(pod)) {
 			in.pods = append(in.pods, *pod)
+		}
+	}
+	return in.explain(ctx, workload, owned)
+}
+
+// explain finds out what keeps a workload from running its present template.
+func (in *inspection) explain(ctx context.Context, workload client.Object, pods []corev1.Pod) error {
+	_, isDeployment := workload.(*appsv1.Deployment)
+	pulling := slices.ContainsFunc(pods, func(pod corev1.Pod) bool { return slices.ContainsFunc(containersOf(&pod), pullFailed) })
+	// A target's workloads share a namespace, so its Events are read once.
+	if in.warnings == nil && (pulling || (!isDeployment && Of(workload) == Unready)) {
+		var events corev1.EventList
+		err := in.reader.List(ctx, &events, client.InNamespace(workload.GetNamespace()), client.MatchingFields{"type": corev1.EventTypeWarning})
+		// Without the right to read Events the trouble is still seen, and ends at the timeout.
+		if err != nil && !apierrors.IsForbidden(err) {
+			return err
+		}
+		in.warnings = events.Items
+	}
+	if Of(workload) != Healthy {
+		in.blocked.Add(refusal(workload, pods, in.window, in.warnings))
+	}
+	if set, ok := workload.(*appsv1.StatefulSet); ok {
+		if stuck := stuckPod(set, pods, in.window, in.warnings); stuck != nil {
+			in.Stuck = append(in.Stuck, *stuck)
+			in.blocked.Add(stuck.Verdict())
 		}
 	}
 	return nil

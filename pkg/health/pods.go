@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
 
 const (
-	// startGrace is how long an image or a container's configuration may be missing, as a Secret that is a moment late is.
-	startGrace = 30 * time.Second
+	// A container has failed after so many crashes, once it has had that long. Many crash until their database is up.
+	maxCrashes = 3
+	crashGrace = 30 * time.Second
 	// loopOver is how long a container must stay up for its crash loop to count as ended.
 	loopOver = 30 * time.Second
 	// clockSkew allows for a pod that seems a little older than the change that made it.
@@ -20,13 +22,6 @@ const (
 	crashLoop = "CrashLoopBackOff"
 )
 
-// cannotStart maps the kubelet's reasons to the one to report. It alternates between the first two.
-var cannotStart = map[string]string{
-	"ErrImagePull": "ImagePullBackOff", "ImagePullBackOff": "ImagePullBackOff",
-	"InvalidImageName": "InvalidImageName", "ErrImageNeverPull": "ErrImageNeverPull",
-	"CreateContainerConfigError": "CreateContainerConfigError", "CreateContainerError": "CreateContainerError",
-}
-
 // Window says what time is being judged. Any of its times but Now may be zero.
 type Window struct {
 	// Changed is when the change was made. What happened earlier is not its fault.
@@ -34,6 +29,11 @@ type Window struct {
 	// FirstHealthy is when the object was first seen Healthy after that. Later pods come from scaling or evictions.
 	FirstHealthy time.Time
 	Now          time.Time
+}
+
+// made reports whether a pod is no older than the change. A pod's time has whole seconds.
+func (w Window) made(pod *corev1.Pod) bool {
+	return !pod.CreationTimestamp.Time.Before(w.Changed.Truncate(time.Second))
 }
 
 // Verdict is what the pods of the present revision show. Its texts hold Kubernetes' reasons and never a workload's
@@ -55,14 +55,25 @@ type Verdict struct {
 
 // String gives the cause with its command, for a message about the present state.
 func (v Verdict) String() string {
-	if v.Command == "" {
+	switch {
+	case v.Command == "":
 		return v.Cause
+	case v.Reason == ReasonStuck:
+		return v.Cause + "; run " + v.Command
 	}
 	return v.Cause + "; see " + v.Command
 }
 
-// JudgePods judges pods of one revision. Those that are leaving are nobody's fault, and are left out.
-func JudgePods(pods []corev1.Pod, window Window) Verdict {
+// Add takes over another verdict's trouble, if it is the first or the first that is a failure.
+func (v *Verdict) Add(found Verdict) {
+	if v.Reason == "" || (found.Failing && !v.Failing) {
+		v.Reason, v.Cause, v.Command, v.Failing = found.Reason, found.Cause, found.Command, found.Failing
+	}
+}
+
+// JudgePods judges pods of one revision. Those that are leaving are nobody's fault, and are left out. Only the
+// kubelet's Events say how often a pull has failed.
+func JudgePods(pods []corev1.Pod, window Window, events ...corev1.Event) Verdict {
 	var verdict Verdict
 	var oldestReady time.Time
 	pods = slices.DeleteFunc(slices.Clone(pods), leaving)
@@ -70,12 +81,8 @@ func JudgePods(pods []corev1.Pod, window Window) Verdict {
 	for i := range pods {
 		pod := &pods[i]
 		verdict.Pods++
-		found := troubleOf(pod, window)
-		if (found.Failing && !verdict.Failing) || verdict.Reason == "" {
-			verdict.Reason, verdict.Cause, verdict.Command, verdict.Failing = found.Reason, found.Cause, found.Command, found.Failing
-		}
-		// A pod's time has whole seconds.
-		verdict.Replaced = verdict.Replaced || !pod.CreationTimestamp.Time.Before(window.Changed.Truncate(time.Second))
+		verdict.Add(troubleOf(pod, window, events))
+		verdict.Replaced = verdict.Replaced || window.made(pod)
 		ready := readySince(pod, window.Now)
 		if oldestReady.IsZero() || ready.Before(oldestReady) {
 			oldestReady = ready
@@ -93,7 +100,7 @@ func JudgePods(pods []corev1.Pod, window Window) Verdict {
 	return verdict
 }
 
-func troubleOf(pod *corev1.Pod, window Window) Verdict {
+func troubleOf(pod *corev1.Pod, window Window, events []corev1.Event) Verdict {
 	describe := fmt.Sprintf("kubectl describe pod -n %s %s", pod.Namespace, pod.Name)
 	var waiting Verdict
 	for _, c := range containersOf(pod) {
@@ -108,12 +115,9 @@ func troubleOf(pod *corev1.Pod, window Window) Verdict {
 				Command: fmt.Sprintf("kubectl logs -n %s %s -c %s --previous", pod.Namespace, pod.Name, c.Name),
 			}
 		}
-		if c.State.Waiting != nil && cannotStart[c.State.Waiting.Reason] != "" {
-			reason := cannotStart[c.State.Waiting.Reason]
-			waiting = Verdict{
-				Failing: window.Now.Sub(later(startOf(pod), window.Changed)) >= startGrace,
-				Reason:  reason, Cause: fmt.Sprintf("%s cannot start (%s)", who, reason), Command: describe,
-			}
+		if detail, failing := cannotStart(pod, c, window, events); detail != "" {
+			reason, _, _ := strings.Cut(detail, ",")
+			waiting.Add(Verdict{Failing: failing, Reason: reason, Cause: fmt.Sprintf("%s cannot start (%s)", who, detail), Command: describe})
 		}
 	}
 	switch {
@@ -128,18 +132,20 @@ func troubleOf(pod *corev1.Pod, window Window) Verdict {
 	return Verdict{}
 }
 
-// crashLoopOf returns the last end of a container that keeps crashing, or nil. One crash is no loop.
+// crashLoopOf returns the last end of a container that keeps crashing, or nil.
 func crashLoopOf(pod *corev1.Pod, c corev1.ContainerStatus, window Window) *corev1.ContainerStateTerminated {
 	end, crashes := cmp.Or(c.State.Terminated, c.LastTerminationState.Terminated), c.RestartCount
-	if c.State.Running == nil {
+	backingOff := c.State.Waiting != nil && c.State.Waiting.Reason == crashLoop
+	if c.State.Terminated != nil || backingOff {
 		crashes++
 	}
 	// The count of a pod that is older than the change includes earlier crashes, so only the kubelet's word counts.
 	older := pod.CreationTimestamp.Add(clockSkew).Before(window.Changed)
 	switch {
-	case end == nil || crashes < 2 || completed(c) || end.FinishedAt.Time.Before(window.Changed):
+	case end == nil || completed(c) || end.FinishedAt.Time.Before(window.Changed):
+	case crashes < maxCrashes || window.Now.Sub(startOf(pod)) < crashGrace:
 	case c.State.Running != nil && window.Now.Sub(c.State.Running.StartedAt.Time) >= loopOver:
-	case older && (c.State.Waiting == nil || c.State.Waiting.Reason != crashLoop):
+	case older && !backingOff:
 	default:
 		return end
 	}

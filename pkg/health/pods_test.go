@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -71,19 +70,21 @@ func TestJudgePods(t *testing.T) {
 	}{
 		"all ready, since the last of them":         {pods: []corev1.Pod{podAt(0), podAt(4)}, since: 5},
 		"one crash only starts the soak again":      {pods: []corev1.Pod{podAt(0, restarted(1, 50))}, since: 50},
-		"a second crash is a loop":                  {[]corev1.Pod{podAt(0, restarted(1, 9), waiting(crashLoop))}, crashLoop, true, now},
-		"also while it is ready between crashes":    {[]corev1.Pod{podAt(0, restarted(2, 58))}, crashLoop, true, 58},
-		"but not once it has stayed up":             {pods: []corev1.Pod{podAt(0, restarted(2, 20))}, since: 20},
+		"so does a second":                          {[]corev1.Pod{podAt(0, restarted(1, 9), waiting(crashLoop))}, "PodNotReady", false, now},
+		"also once it is back":                      {pods: []corev1.Pod{podAt(0, restarted(2, 58))}, since: 58},
+		"or about to be":                            {[]corev1.Pod{podAt(0, restarted(2, 58), waiting(""))}, "PodNotReady", false, now},
+		"a third is a loop":                         {[]corev1.Pod{podAt(0, restarted(2, 9), waiting(crashLoop))}, crashLoop, true, now},
+		"but not in the first 30 s":                 {[]corev1.Pod{podAt(31, restarted(2, 45), waiting(crashLoop))}, "PodNotReady", false, now},
+		"a loop while it is ready between crashes":  {[]corev1.Pod{podAt(0, restarted(3, 58))}, crashLoop, true, 58},
+		"but not once it has stayed up":             {pods: []corev1.Pod{podAt(0, restarted(3, 20))}, since: 20},
 		"an old pod's earlier crashes do not count": {pods: []corev1.Pod{podAt(-900, restarted(5, 58))}, since: 58},
 		"unless the kubelet calls it a loop":        {[]corev1.Pod{podAt(-900, restarted(5, 58), waiting(crashLoop))}, crashLoop, true, now},
 		"a loop from before the change is not fault": {
 			[]corev1.Pod{podAt(-900, restarted(5, -9), waiting(crashLoop))}, "PodNotReady", false, now,
 		},
 		"an init container that succeeded at last": {pods: []corev1.Pod{podAt(0, initContainer(3, 1))}, since: 1},
-		"a missing image within its grace":         {[]corev1.Pod{podAt(40, waiting("ErrImagePull"))}, "ImagePullBackOff", false, now},
-		"and after it":                             {[]corev1.Pod{podAt(0, waiting("ImagePullBackOff"))}, "ImagePullBackOff", true, now},
 		"the grace starts after the init containers": {
-			[]corev1.Pod{podAt(0, initContainer(0, 50), waiting("ErrImagePull"))}, "ImagePullBackOff", false, now,
+			[]corev1.Pod{podAt(0, initContainer(0, 50), waiting("CreateContainerConfigError"))}, "CreateContainerConfigError", false, now,
 		},
 		"a missing Secret": {
 			[]corev1.Pod{podAt(0, waiting("CreateContainerConfigError"))}, "CreateContainerConfigError", true, now,
@@ -108,31 +109,13 @@ func TestJudgePods(t *testing.T) {
 }
 
 func TestACauseNamesThePodTheExitCodeAndACommand(t *testing.T) {
-	got := JudgePods([]corev1.Pod{podAt(0, restarted(2, 9))}, Window{Now: at(10).Time})
+	got := JudgePods([]corev1.Pod{podAt(0, restarted(3, 39))}, Window{Now: at(40).Time})
 	assert.Equal(t, "container main of pod shop/api-0 keeps crashing (CrashLoopBackOff, exit code 17); "+
 		"see kubectl logs -n shop api-0 -c main --previous", got.String())
 }
 
-func TestStuckPods(t *testing.T) {
-	for name, c := range map[string]struct {
-		pod   corev1.Pod
-		edit  func(*appsv1.StatefulSet)
-		stuck bool
-	}{
-		"outdated and not ready": {podAt(0, waiting(crashLoop)), func(*appsv1.StatefulSet) {}, true},
-		"ready":                  {podAt(0), func(*appsv1.StatefulSet) {}, false},
-		"only just started":      {podAt(55, waiting("")), func(*appsv1.StatefulSet) {}, false},
-		"up to date":             {podAt(0, waiting(crashLoop)), func(s *appsv1.StatefulSet) { s.Status.UpdateRevision = "" }, false},
-		"replaced only by hand": {podAt(0, waiting(crashLoop)), func(s *appsv1.StatefulSet) {
-			s.Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
-		}, false},
-		"below the partition": {podAt(0, waiting(crashLoop)), func(s *appsv1.StatefulSet) {
-			s.Spec.UpdateStrategy.RollingUpdate = &appsv1.RollingUpdateStatefulSetStrategy{Partition: new(int32(1))}
-		}, false},
-	} {
-		set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Name: "api"}, Status: appsv1.StatefulSetStatus{UpdateRevision: "new"}}
-		set.Spec.UpdateStrategy.Type = appsv1.RollingUpdateStatefulSetStrategyType
-		c.edit(set)
-		assert.Equal(t, c.stuck, len(stuckPods(set, []corev1.Pod{c.pod}, at(60).Time)) == 1, name)
-	}
+func TestOnlyANewPodIsAReplacement(t *testing.T) {
+	window := Window{Changed: at(0).Add(300 * time.Millisecond), Now: at(60).Time}
+	assert.False(t, JudgePods([]corev1.Pod{podAt(-1), podAt(-900)}, window).Replaced)
+	assert.True(t, JudgePods([]corev1.Pod{podAt(0), podAt(-900)}, window).Replaced)
 }

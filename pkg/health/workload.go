@@ -4,7 +4,14 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
+
+// MayHavePods is false for a Deployment that its controller has never seen, whose pods are not worth a read.
+func MayHavePods(workload client.Object) bool {
+	d, ok := workload.(*appsv1.Deployment)
+	return !ok || d.Status.ObservedGeneration > 0
+}
 
 func deployment(d *appsv1.Deployment) State {
 	desired := ptr.Deref(d.Spec.Replicas, 1)

@@ -111,7 +111,7 @@ func TestAGroupRollsBackAReleaseThatCrashesOnceItIsReady(t *testing.T) {
 	s := newShop(t)
 	s.soak, s.timeout = "30s", "45s"
 	s.set("crash-4s", "errors")
-	assert.Regexp(t, "Failed at api: "+crashes+".* Rolled back to generation 1", s.settles(status.StateStalled))
+	assert.Regexp(t, "Failed at api: "+crashed+".* Rolled back to generation 1", s.settles(status.StateStalled))
 	assert.Equal(t, []string{"serve 3", "serve 1"}, []string{s.deployed("api"), s.deployed("web")})
 	s.awaitHealth(metav1.ConditionTrue, "")
 }

@@ -107,8 +107,8 @@ func newSystemEnv(t *testing.T) *fleet {
 	}
 }
 
-// addApp gives a StatefulSet a readiness probe, and a Deployment none.
-func (f *fleet) addApp(kind, name string) {
+// addApp gives a StatefulSet a readiness probe, and the other kinds none. spec has more fields of its spec.
+func (f *fleet) addApp(kind, name string, spec ...string) {
 	apply(f.t, `
 apiVersion: sys.bytetrade.io/v1alpha1
 kind: AppEnv
@@ -123,19 +123,26 @@ apiVersion: apps/v1
 kind: %[3]s
 metadata: {name: %[1]s, namespace: %[2]s}
 spec:
+  %[6]s
   selector: {matchLabels: {app: %[1]s}}
   template:
     metadata: {labels: {app: %[1]s}}
     spec:
-      containers: [{name: main, image: %[4]q, envFrom: [{secretRef: {name: %[1]s-env}}], %[5]s}]`,
-		name, f.namespace, kind, sandbox.WorkloadImage, probe)
+      volumes: [{name: tmp, emptyDir: {}}]
+      containers:
+        - {name: main, image: %[4]q, envFrom: [{secretRef: {name: %[1]s-env}}], volumeMounts: [{name: tmp, mountPath: /tmp}], %[5]s}`,
+		name, f.namespace, kind, sandbox.WorkloadImage, probe, strings.Join(spec, "\n  "))
 }
+
+// samePods is a version of the chart that differs from the first in nothing but its number.
+const samePods = "same-pods"
 
 // newReleases returns a definition and so many releases of it, all ready. Each mode is a version of the chart.
 func newReleases(t *testing.T, size int, settings ...string) *fleet {
 	ns := namespace(t)
 	repository, versions := chartserver.New(t), map[string]string{}
-	for i, mode := range modes {
+	for i, mode := range append([]string{"serve", samePods}, modes[1:]...) {
+		image := imageOf(strings.Replace(mode, samePods, "serve", 1))
 		versions[mode] = fmt.Sprintf("%d.0.0", i+1)
 		repository.Add(chartserver.Build(t, "app", versions[mode], map[string]string{"templates/app.yaml": `
 apiVersion: apps/v1
@@ -145,7 +152,9 @@ spec:
   selector: {matchLabels: {app: {{ .Release.Name }}}}
   template:
     metadata: {labels: {app: {{ .Release.Name }}}}
-    spec: {containers: [{name: main, image: "` + imageOf(mode) + `"}]}`}))
+    spec:
+      volumes: [{name: tmp, emptyDir: {}}]
+      containers: [{name: main, image: "` + image + `", volumeMounts: [{name: tmp, mountPath: /tmp}]}]`}))
 	}
 	kind := "App" + strings.TrimPrefix(ns, "test-")
 	apply(t, `

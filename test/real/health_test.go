@@ -2,13 +2,12 @@ package real
 
 import (
 	"context"
+	"net/http"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,7 +22,11 @@ import (
 	function "github.com/quintet-dev/quintet/services/function/api/v1alpha1"
 )
 
-const crashes = `container \w+ of pod test-\w+/\S+ keeps crashing \(CrashLoopBackOff, exit code 17\); see kubectl logs`
+const (
+	crashed = `container \w+ of pod test-\w+/\S+ keeps crashing \(CrashLoopBackOff, exit code 17\)`
+	// crashes is what a status says while the pod is there.
+	crashes = crashed + `; see kubectl logs`
+)
 
 type newFleet func(t *testing.T, size int, settings ...string) *fleet
 
@@ -38,7 +41,8 @@ func TestABadChangeStopsAtItsFirstTarget(t *testing.T) {
 		"a value that does":                        {newApps, "crash-4s", crashes},
 		"a chart that does":                        {newReleases, "crash-4s", crashes},
 		"an image that exits at once":              {newFunctions, "crash-0s", crashes},
-		"an image that does not exist":             {newFunctions, "missing", `cannot start \(ImagePullBackOff\); see kubectl describe pod`},
+		"an image that does not exist":             {newFunctions, imageAt(t, http.StatusNotFound), `cannot start \(ImagePullBackOff, image not found\); see kubectl describe pod`},
+		"an image with a bad name":                 {newFunctions, "example.test/Workload:1", `cannot start \(InvalidImageName\)`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -94,7 +98,7 @@ func TestOrdinaryLifeHaltsNoRollout(t *testing.T) {
 		mode    string
 		disturb func(*testing.T, *fleet)
 	}{
-		"a container that crashes once at its start": {"crash-once", func(*testing.T, *fleet) {}},
+		"a container that crashes twice at its start": {"crash-twice", func(*testing.T, *fleet) {}},
 		"scaling": {"errors", func(t *testing.T, f *fleet) {
 			fn := &function.Function{ObjectMeta: metav1.ObjectMeta{Namespace: f.namespace, Name: "f00"}}
 			require.NoError(t, box.Client.Patch(t.Context(), fn, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"replicas":3}}`))))
@@ -148,19 +152,40 @@ func TestASoakHoldsWhileTheOperatorIsDown(t *testing.T) {
 	}
 }
 
-func TestAStatefulSetRecoversWhenItsValueIsReverted(t *testing.T) {
+func TestACrashAfterTheSoakIsRolledBackAndItsCauseOutlivesThePod(t *testing.T) {
 	t.Parallel()
-	fleet := newSystemEnv(t)
-	fleet.addApp("StatefulSet", "db")
-	fleet.set("max-in-flight=1", "soak=2s", "target-timeout=10s")
+	fleet := newApps(t, 2, "max-in-flight=1", "on-failure=rollback", "soak=0s")
 	fleet.awaitGood()
-	fleet.change("unready")
-	assert.Contains(t, fleet.await(rollout.ReasonHalted), "pod "+fleet.namespace+"/db-0 is not ready")
-
-	fleet.set("target-timeout=10m")
-	fleet.change("serve")
+	fleet.set("soak=6s")
+	fleet.change("crash-10s")
 	fleet.await(rollout.ReasonComplete)
-	set := &appsv1.StatefulSet{ObjectMeta: metav1.ObjectMeta{Namespace: fleet.namespace, Name: "db"}}
-	env.WaitFor(t, set, func(c *assert.CollectT) { assert.Equal(c, health.Healthy, health.Of(set)) })
-	assert.Equal(t, corev1.PodRunning, podsIn(t, fleet.namespace)[0].Status.Phase)
+	assert.Len(t, fleet.holding(t, "crash-10s"), 2)
+
+	fleet.await(rollout.ReasonRolledBack)
+	testenv.Eventually(t, func(c *assert.CollectT) {
+		assert.Len(c, fleet.holding(c, "serve"), 2)
+		for _, command := range []string{"status", "history"} {
+			output, _ := fleet.quintet(command)
+			assert.Regexp(c, fleet.namespace+`/a0\d.*`+crashed, output)
+			assert.NotContains(c, output, "kubectl logs")
+		}
+	})
+}
+
+func TestReleasesThatCrashLongAfterTheirRolloutAreUnhealthy(t *testing.T) {
+	t.Parallel()
+	fleet := newReleases(t, 2, "soak=0s")
+	fleet.awaitGood()
+	for _, deployment := range fleet.deployments(t) {
+		testenv.Eventually(t, func(c *assert.CollectT) {
+			_, err := box.Ask(t.Context(), fleet.namespace, deployment.Name, "/break")
+			assert.NoError(c, err)
+		})
+	}
+	began := time.Now()
+	env.WaitFor(t, fleet.source, func(c *assert.CollectT) {
+		assert.True(c, meta.IsStatusConditionFalse(*fleet.conditions, health.Condition))
+		assert.Regexp(c, "2 of 2 targets failing: .*"+crashes, meta.FindStatusCondition(*fleet.conditions, health.Condition))
+	})
+	t.Logf("it says so after %.0f s", time.Since(began).Seconds())
 }

@@ -38,10 +38,16 @@ var (
 	env *testenv.Env
 )
 
-// imageOf names the test workload with a mode of its own. The node has one for each of modes.
-func imageOf(mode string) string { return "example.test/workload:" + mode }
+// imageOf names the test workload with a mode of its own. The node has one for each of modes. A name with a
+// registry stays as it is.
+func imageOf(mode string) string {
+	if strings.Contains(mode, "/") {
+		return mode
+	}
+	return "example.test/workload:" + mode
+}
 
-var modes = []string{"serve", "unready", "errors", "crash-0s", "crash-4s", "crash-once"}
+var modes = []string{"serve", "unready", "errors", "crash-0s", "crash-4s", "crash-once", "crash-twice"}
 
 func TestMain(m *testing.M) {
 	if flag.Parse(); !*enabled {
@@ -84,7 +90,9 @@ func run(m *testing.M) error {
 }
 
 // helmArgs is how each operator is installed. A test that installs one otherwise must restore this.
-var helmArgs = map[string][]string{"function": {"--set", broker, "--set", "prometheus.url=http://" + prometheusAddress}}
+var helmArgs = map[string][]string{
+	"function": {"--set", broker, "--set", "prometheus.url=http://" + gatewayAddress, "--set", "prometheus.tenant=" + tenant},
+}
 
 const broker = "pulsar.serviceUrl=pulsar://pulsar.example.com:6650"
 

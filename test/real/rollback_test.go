@@ -3,13 +3,15 @@ package real
 import (
 	"encoding/json"
 	"fmt"
-	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 	"time"
 
@@ -24,8 +26,12 @@ import (
 	"github.com/quintet-dev/quintet/test/sandbox/seal"
 )
 
-// prometheusAddress is on the node, inside the sandbox's own network.
-const prometheusAddress = seal.NodeIP + ":9090"
+const (
+	prometheusAddress = "127.0.0.1:9090"
+	// gatewayAddress is on the node, inside the sandbox's own network. Like Mimir, it serves only a tenant.
+	gatewayAddress = seal.NodeIP + ":9092"
+	tenant         = "platform"
+)
 
 func TestABadChangeTouchesOneTargetAndIsRolledBack(t *testing.T) {
 	t.Parallel()
@@ -39,7 +45,7 @@ func TestABadChangeTouchesOneTargetAndIsRolledBack(t *testing.T) {
 			fleet.awaitGood()
 			fleet.set("soak=30s")
 			fleet.change("crash-4s")
-			assert.Regexp(t, crashes, fleet.await(rollout.ReasonRolledBack))
+			assert.Regexp(t, crashed, fleet.await(rollout.ReasonRolledBack))
 			failed := time.Now()
 			testenv.Eventually(t, func(check *assert.CollectT) {
 				answer, err := box.Ask(t.Context(), fleet.namespace, fleet.deployments(check)[0].Name, "/")
@@ -71,7 +77,7 @@ func listFunctionPods(w http.ResponseWriter, r *http.Request) {
 		if pod.Status.PodIP != "" && pod.DeletionTimestamp == nil {
 			groups = append(groups, map[string]any{
 				"targets": []string{pod.Status.PodIP + ":8080"},
-				"labels":  map[string]string{"namespace": pod.Namespace, "function": pod.Labels["function"]},
+				"labels":  map[string]string{"namespace": pod.Namespace, "app": pod.Labels["function"]},
 			})
 		}
 	}
@@ -84,12 +90,29 @@ func startPrometheus(t *testing.T) {
 	// Debian's Prometheus is built without discovery for Kubernetes.
 	discovery := httptest.NewServer(http.HandlerFunc(listFunctionPods))
 	t.Cleanup(discovery.Close)
+	// A store that is down, for the queries that name it, makes Prometheus answer with warnings.
+	store := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(store.Close)
 	config := fmt.Sprintf(`
 global: {scrape_interval: 1s}
+remote_read: [{url: %q, read_recent: true, required_matchers: {store: down}}]
 scrape_configs:
   - {job_name: functions, http_sd_configs: &pods [{url: %q, refresh_interval: 1s}]}
-  - {job_name: traffic, metrics_path: /, http_sd_configs: *pods}`, discovery.URL)
+  - {job_name: traffic, metrics_path: /, http_sd_configs: *pods}`, store.URL, discovery.URL)
 	runPrometheus(t, "prometheus", prometheusAddress, config)
+
+	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: prometheusAddress})
+	listener, err := net.Listen("tcp", gatewayAddress)
+	require.NoError(t, err)
+	gateway := &httptest.Server{Listener: listener, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Scope-OrgID") != tenant {
+			http.Error(w, "no org id", http.StatusUnauthorized)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	})}}
+	gateway.Start()
+	t.Cleanup(gateway.Close)
 }
 
 func runPrometheus(t *testing.T, logName, address, config string) {
@@ -111,9 +134,9 @@ func runPrometheus(t *testing.T, logName, address, config string) {
 func TestChecks(t *testing.T) {
 	t.Parallel()
 	startPrometheus(t)
-	const own = `{namespace="$namespace", function="$name"}`
+	const own = `{namespace="$namespace", app="$name"}`
 	for name, query := range map[string]string{
-		"no-errors": "workload_errors_total" + own + " == bool 0",
+		"partial":   `no_such_metric{store="down"} or vector(1)`,
 		"no-data":   "no_such_metric" + own,
 		"nan":       "vector(0) / 0",
 		"bad-query": "rate(",
@@ -122,31 +145,31 @@ func TestChecks(t *testing.T) {
 			name, sandbox.Namespace, query)
 	}
 
-	t.Run("a change that stays ready and returns errors is rolled back", func(t *testing.T) {
-		t.Parallel()
-		fleet := newFunctions(t, 2, "max-in-flight=1", "soak=0s", "on-failure=rollback", "checks=no-errors")
-		fleet.awaitGood()
-		fleet.set("soak=15s")
-		fleet.change("errors")
-		assert.Contains(t, fleet.await(rollout.ReasonRolledBack), fleet.namespace+"/f00: check no-errors fails")
-		testenv.Eventually(t, func(c *assert.CollectT) { assert.Len(c, fleet.holding(c, "serve"), 2) })
-		assert.EqualValues(t, 1, fleet.deployments(t)[1].Generation)
+	page, err := os.ReadFile(filepath.Join(box.Root, "docs", "health.md"))
+	require.NoError(t, err)
+	example := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindSubmatch(page)
+	require.NotNil(t, example)
+	apply(t, "%s", example[1])
 
-		// The next change would be blamed for the last one's errors for as long as the query sees them.
-		testenv.Eventually(t, func(c *assert.CollectT) {
-			query := url.QueryEscape(fmt.Sprintf("workload_errors_total{namespace=%q} > 0", fleet.namespace))
-			reply, err := (&http.Client{Transport: &http.Transport{}}).Get("http://" + prometheusAddress + "/api/v1/query?query=" + query)
-			require.NoError(c, err)
-			defer reply.Body.Close()
-			body, _ := io.ReadAll(reply.Body)
-			assert.Contains(c, string(body), `"result":[]`)
-		})
-		fleet.set("soak=2s")
+	t.Run("the example passes an app that has never had an error", func(t *testing.T) {
+		t.Parallel()
+		fleet := newFunctions(t, 1, "max-in-flight=1", "soak=2s", "checks=errors")
 		fleet.change("crash-once")
 		fleet.await(rollout.ReasonComplete)
 	})
+	t.Run("a change that stays ready and returns errors is rolled back", func(t *testing.T) {
+		t.Parallel()
+		fleet := newFunctions(t, 2, "max-in-flight=1", "soak=0s", "on-failure=rollback", "checks=errors")
+		fleet.awaitGood()
+		fleet.set("soak=15s")
+		fleet.change("errors")
+		assert.Contains(t, fleet.await(rollout.ReasonRolledBack), fleet.namespace+"/f00: check errors fails")
+		testenv.Eventually(t, func(c *assert.CollectT) { assert.Len(c, fleet.holding(c, "serve"), 2) })
+		assert.EqualValues(t, 1, fleet.deployments(t)[1].Generation)
+	})
 	for check, problem := range map[string]string{
 		"no-data": "gives no data", "nan": "gives NaN", "bad-query": "Prometheus rejects its query", "missing": "there is no ConfigMap",
+		"partial": "gives a partial answer",
 	} {
 		t.Run(check+" never passes", func(t *testing.T) {
 			t.Parallel()

@@ -13,6 +13,14 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - events
+  - persistentvolumeclaims
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ""
+  resources:
   - namespaces
   verbs:
   - create
@@ -21,13 +29,6 @@ rules:
   - list
   - patch
   - watch
-- apiGroups:
-  - ""
-  resources:
-  - persistentvolumeclaims
-  - pods
-  verbs:
-  - list
 - apiGroups:
   - ""
   resources:

@@ -11,6 +11,9 @@
 {{- with $prometheus.url }}
 {{- $args = append $args (print "--prometheus-url=" .) }}
 {{- end }}
+{{- with $prometheus.tenant }}
+{{- $args = append $args (print "--prometheus-tenant=" .) }}
+{{- end }}
 {{- range $kind, $file := dict "token" "token" "ca" "ca.crt" }}
 {{- with get $prometheus (print $kind "Secret") }}
 {{- $name := print "prometheus-" $kind }}
@@ -22,6 +25,7 @@
 {{- $_ := set . "args" $args }}
 {{- if $rollouts.replaceStuckPods }}
 {{ include "common.boundRole" (dict "root" .root "kind" "ClusterRole" "name" (print (include "common.name" .root) "-stuck-pods") "rules" (list
+  (dict "apiGroups" (list "") "resources" (list "pods/eviction") "verbs" (list "create"))
   (dict "apiGroups" (list "") "resources" (list "pods") "verbs" (list "delete")))) }}
 {{- end }}
 {{- end }}

@@ -4,13 +4,17 @@
 //
 //	serve        answer on port 8080
 //	unready      the same, but /readyz fails
+//	slow-25s     the same, but /readyz fails for that long
 //	errors       the same, but / fails and counts an error
 //	crash-4s     serve for that long, and exit with code 17; crash-0s exits at once
 //	crash-once   exit with code 17 the first time, and then serve; needs a volume at /tmp
+//	crash-twice  the same, the first two times
 //	sleep        do nothing
 //
 // With $LOGIN_URL it first logs in there with $PASSWORD, and exits with code 17 if that is refused. Its own
 // /login/PASSWORD accepts those in $PASSWORDS.
+//
+// After /break it exits with code 17, and so at every start; that needs the volume too.
 //
 // The other paths are /, /readyz, /metrics, /config and /env/NAME. As a Job, it takes the arguments "migrate", which
 // succeeds unless the mode is to crash, or "call URL", which succeeds if the URL answers 200.
@@ -34,7 +38,10 @@ import (
 	"time"
 )
 
-const crashCode = 17
+const (
+	crashCode  = 17
+	brokenMark = "/tmp/broken"
+)
 
 func main() {
 	config, _ := os.ReadFile(os.Getenv("FS_CONFIG_PATH")) // only a Function has one
@@ -43,6 +50,9 @@ func main() {
 		mode = string(set[1])
 	}
 	log.Printf("mode %s", mode)
+	if _, err := os.Stat(brokenMark); err == nil {
+		os.Exit(crashCode)
+	}
 	if after, ok := strings.CutPrefix(mode, "crash-"); ok {
 		planCrash(after)
 	}
@@ -68,9 +78,11 @@ func main() {
 }
 
 func planCrash(after string) {
-	if after == "once" {
-		if os.Mkdir("/tmp/crashed", 0o700) == nil {
-			os.Exit(crashCode)
+	if times, counted := map[string]int{"once": 1, "twice": 2}[after]; counted {
+		for i := range times {
+			if os.Mkdir(fmt.Sprint("/tmp/crashed-", i), 0o700) == nil {
+				os.Exit(crashCode)
+			}
 		}
 		return
 	}
@@ -83,6 +95,8 @@ func planCrash(after string) {
 
 func handler(mode string, config []byte) http.Handler {
 	var requests, failures atomic.Int64
+	startup, _ := time.ParseDuration(strings.TrimPrefix(mode, "slow-")) // zero in other modes
+	readyAt := time.Now().Add(startup)
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
@@ -93,13 +107,22 @@ func handler(mode string, config []byte) http.Handler {
 		fmt.Fprintln(w, "mode", mode)
 	})
 	mux.HandleFunc("GET /readyz", func(w http.ResponseWriter, _ *http.Request) {
-		if mode == "unready" {
+		if mode == "unready" || time.Now().Before(readyAt) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	})
 	mux.HandleFunc("GET /metrics", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/plain; version=0.0.4")
 		fmt.Fprintf(w, "workload_requests_total %d\nworkload_errors_total %d\n", requests.Load(), failures.Load())
+		// As with Prometheus' client libraries, a code has no series until it has been sent.
+		if code := map[bool]int{false: http.StatusOK, true: http.StatusInternalServerError}[mode == "errors"]; requests.Load() > 0 {
+			fmt.Fprintf(w, "http_requests_total{code=\"%d\"} %d\n", code, requests.Load())
+		}
+	})
+	mux.HandleFunc("GET /break", func(http.ResponseWriter, *http.Request) {
+		if os.Mkdir(brokenMark, 0o700) == nil {
+			time.AfterFunc(time.Second, func() { os.Exit(crashCode) })
+		}
 	})
 	mux.HandleFunc("GET /login/{password}", func(w http.ResponseWriter, r *http.Request) {
 		if !slices.Contains(strings.Fields(os.Getenv("PASSWORDS")), r.PathValue("password")) {

@@ -32,7 +32,7 @@ import (
 // +kubebuilder:rbac:groups="",resources=persistentvolumeclaims,verbs=list
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=update;patch;delete
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=configmaps,verbs=create;patch
-// +kubebuilder:rbac:groups="",resources=pods,verbs=list
+// +kubebuilder:rbac:groups="",resources=events;pods,verbs=list
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list
 // +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets,verbs=list;watch
 // +kubebuilder:rbac:groups=batch,namespace=quintet-system,resources=jobs,verbs=get;list;watch;create;delete

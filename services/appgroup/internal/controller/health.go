@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
@@ -79,10 +76,10 @@ func (p *pass) checkHealth(ctx context.Context) (errs error) {
 		if stored == nil || stored.DeletionTimestamp != nil || running[key] {
 			continue
 		}
-		states, err := p.workloadStates(ctx, key)
+		workloads, err := p.workloads.Trouble(ctx, stored)
 		errs = errors.Join(errs, err)
-		failed := health.Of(stored) == health.Failed || slices.Contains(states, health.Failed)
-		p.Unready[key] = slices.Contains(states, health.Unready)
+		failed := health.Of(stored) == health.Failed || workloads == health.Failed
+		p.Unready[key] = workloads == health.Unready
 		if !failed && !p.Unready[key] && !failedBefore[key] {
 			continue
 		}
@@ -111,15 +108,10 @@ type podReport struct {
 	read       time.Time
 }
 
-func (p *pass) workloadStates(ctx context.Context, releaseKey string) (states []health.State, _ error) {
-	for _, list := range []client.ObjectList{&appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}} {
-		if err := p.client.List(ctx, list, client.MatchingFields{byRelease: releaseKey}, client.UnsafeDisableDeepCopy); err != nil {
-			return nil, fmt.Errorf("list cached workloads: %w", err)
-		}
-		_ = meta.EachListItem(list, func(item runtime.Object) error {
-			states = append(states, health.Of(item.(client.Object)))
-			return nil
-		})
+func (r *reconciler) groupOfRelease(ctx context.Context, key client.ObjectKey) []reconcile.Request {
+	release := &helmv2.HelmRelease{}
+	if r.client.Get(ctx, key, release) != nil {
+		return nil
 	}
-	return states, nil
+	return owningGroup(ctx, release)
 }

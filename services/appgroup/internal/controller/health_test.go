@@ -23,7 +23,7 @@ func (s *story) container(release string) (report func(restarts int32, up bool))
 	spec := corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: release}}}
 	set := &appsv1.StatefulSet{
 		ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: release, Labels: map[string]string{
-			releaseNameLabel: release, releaseNamespaceLabel: s.name,
+			health.ReleaseNameLabel: release, health.ReleaseNamespaceLabel: s.name,
 		}},
 		Spec: appsv1.StatefulSetSpec{
 			Selector: &metav1.LabelSelector{MatchLabels: selector},

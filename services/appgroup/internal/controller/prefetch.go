@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
 )
 
@@ -50,7 +51,7 @@ func (p *pass) readPrefetched(ctx context.Context) error {
 	if p.prefetched != nil {
 		return nil
 	}
-	selector, err := labels.Parse(plan.PrefetchedLabel + ",!" + releaseNameLabel)
+	selector, err := labels.Parse(plan.PrefetchedLabel + ",!" + health.ReleaseNameLabel)
 	if err != nil {
 		return err
 	}

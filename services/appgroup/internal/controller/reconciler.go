@@ -20,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/served"
@@ -46,14 +47,15 @@ type reconciler struct {
 	apis     served.APIs
 	surveyor survey.Surveyor
 	// creating keeps two groups from taking one HelmChart name at the same moment.
-	creating sync.Mutex
-	store    *staging.Store
-	tasks    *tasks
-	reporter *status.Reporter
-	runs     *prometheus.CounterVec
-	failing  *prometheus.GaugeVec
-	clock    clock.PassiveClock
-	history  history.Store
+	creating  sync.Mutex
+	store     *staging.Store
+	tasks     *tasks
+	reporter  *status.Reporter
+	runs      *prometheus.CounterVec
+	failing   *prometheus.GaugeVec
+	clock     clock.PassiveClock
+	history   history.Store
+	workloads *health.Workloads
 	// recorded holds a recordedRevision by the group's name, and reports a podReport by the HelmRelease's UID.
 	recorded sync.Map
 	reports  *lru.Cache

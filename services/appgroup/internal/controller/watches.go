@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -25,6 +26,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -38,7 +40,6 @@ import (
 const (
 	byOwner           = "owner"
 	byOwnerReference  = "ownerReference"
-	byRelease         = "release"
 	byTargetNamespace = "targetNamespace"
 
 	// maxErrorDelay bounds how late a deadline is noticed while errors keep a group in backoff.
@@ -52,11 +53,8 @@ func configureCache(env operator.Env, options *ctrl.Options) error {
 		&helmv2.HelmRelease{}:        {Transform: slim, Label: ours},
 		&batchv1.Job{}:               {Transform: slim, Label: ours, Namespaces: map[string]cache.Config{env.Namespace: {}}},
 	}
-	ofFlux, err := labels.Parse(releaseNameLabel)
-	for _, kind := range workloadKinds() {
-		options.Cache.ByObject[kind] = cache.ByObject{Transform: slimWorkload, Label: ofFlux}
-	}
-	return err
+	maps.Copy(options.Cache.ByObject, health.CacheWorkloads())
+	return nil
 }
 
 func slim(item any) (any, error) {
@@ -85,6 +83,10 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
 		return err
 	}
+	workloads, err := health.IndexWorkloads(ctx, mgr.GetCache())
+	if err != nil {
+		return err
+	}
 	// This opens a port, which only a manager that starts will close. So it follows all that a change of CRDs can fail.
 	store, err := staging.Setup(mgr, mgr.Namespace, opts.staging)
 	if err != nil {
@@ -92,7 +94,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 	}
 	events := orkestraEvents{mgr.GetEventRecorder("appgroup-controller")}
 	r := &reconciler{
-		clock: mgr.Clock, reports: lru.New(plan.MaxReleases), failing: newFailingGauge(),
+		clock: mgr.Clock, reports: lru.New(plan.MaxReleases), failing: newFailingGauge(), workloads: workloads,
 		history: history.Store{Reader: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: mgr.Namespace, Operator: mgr.Name()},
 		options: opts, client: mgr.GetClient(), live: mgr.GetAPIReader(), apis: mgr.APIs, store: store, runs: newRunCounter(),
 		tasks: newTasks(), reporter: status.NewReporter(mgr.GetClient(), events, mgr.APIs[v1alpha1.ApplicationGroups]),
@@ -119,22 +121,12 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 		WithOptions(controller.Options{
 			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, maxErrorDelay),
 		})
-	for _, kind := range workloadKinds() {
-		watches.Watches(kind, handler.EnqueueRequestsFromMapFunc(r.groupOfWorkload), builder.WithPredicates(healthChanged))
-	}
+	workloads.Watch(watches, r.groupOfRelease)
 	return mgr.Complete(watches, r)
 }
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 	owner := func(obj client.Object) []string { return []string{plan.Owner(obj)} }
-	for _, kind := range workloadKinds() {
-		err := indexer.IndexField(ctx, kind, byRelease, func(obj client.Object) []string {
-			return []string{releaseOfWorkload(obj).String()}
-		})
-		if err != nil {
-			return err
-		}
-	}
 	return errors.Join(
 		indexer.IndexField(ctx, &helmv2.HelmRelease{}, byOwner, owner),
 		indexer.IndexField(ctx, &batchv1.Job{}, byOwner, owner),

@@ -49,13 +49,13 @@ func (state *StepState) weighPods(seen Observation, now time.Time) Observation {
 	pods := orZero(seen.Pods)
 	// Flux's own remediation replaces the failing pods, so their cause has to outlive them.
 	if pods.Cause != "" || (pods.Pods > 0 && seen.FailedAttempts == 0) {
-		state.Cause = pods.String()
+		state.Cause = pods.Cause
 	}
 	if seen.Phase == Succeeded && seen.Soak > 0 {
 		if state.FirstHealthy.IsZero() {
 			state.FirstHealthy, state.Deadline = now.UTC(), time.Time{}
 		}
-		state.Cause, seen.Held = pods.String(), pods.Cause == ""
+		state.Cause, seen.Held = pods.Cause, pods.Cause == ""
 		if !seen.Held || now.Sub(state.FirstHealthy) < seen.Soak || now.Sub(pods.StableSince) < seen.Soak {
 			seen.Phase = Running
 		}
@@ -66,7 +66,10 @@ func (state *StepState) weighPods(seen Observation, now time.Time) Observation {
 	if seen.Soak > 0 && pods.Failing {
 		seen.Phase = Failed
 	}
-	if seen.Phase != Succeeded {
+	// A failure is kept after a rollback has removed the pod, so only a running step gives a command.
+	if seen.Phase == Running && pods.Cause != "" {
+		seen.Problem = join("; ", pods.String(), seen.Problem)
+	} else if seen.Phase != Succeeded {
 		seen.Problem = join("; ", state.Cause, seen.Problem)
 	}
 	return seen

@@ -39,7 +39,7 @@ import (
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=list;watch,resourceNames=cozystack-values
 // +kubebuilder:rbac:groups=apps,resources=deployments;daemonsets,verbs=list;watch;patch,resourceNames=cozystack-api
 // +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets;replicasets,verbs=list
-// +kubebuilder:rbac:groups="",resources=pods,verbs=list
+// +kubebuilder:rbac:groups="",resources=events;pods,verbs=list
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=get;list;create;update;delete
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=configmaps,verbs=get;create;patch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch

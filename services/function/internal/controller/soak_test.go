@@ -82,7 +82,7 @@ func TestACrashLoopThatNoOperatorSawHaltsTheRollout(t *testing.T) {
 	w, op, pkg, fleet, pod := soakingCanary(t)
 	op.Stop()
 	testenv.ClockOf(t).Advance(time.Hour)
-	w.restart(pod, 2)
+	w.restart(pod, 3)
 	op = run(t)
 
 	cause := pod.Name + " keeps crashing (CrashLoopBackOff, exit code 17)"
@@ -103,7 +103,9 @@ func TestAnUnstagedChangeThatBreaksThingsIsReadyAndNotHealthy(t *testing.T) {
 	require.True(t, meta.IsStatusConditionTrue(pkg.Status.Conditions, health.Condition))
 	w.setImage(pkg, "app:2")
 	w.runs(fn, "app:2")
-	w.restart(w.pod(fn), 3)
+	pod := w.pod(fn)
+	testenv.ClockOf(t).Advance(time.Minute)
+	w.restart(pod, 3)
 	w.setStatus(fn, func(n int32) appsv1.DeploymentStatus { return appsv1.DeploymentStatus{Replicas: n, UpdatedReplicas: n} })
 	op.RequireQuiet(t)
 	testenv.ClockOf(t).Advance(6 * time.Second)
