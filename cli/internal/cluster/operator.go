@@ -5,16 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	envflags "github.com/quintet-dev/quintet/services/appenv/preview/flags"
-	cozyflags "github.com/quintet-dev/quintet/services/cozystack-config/preview/flags"
-	functionflags "github.com/quintet-dev/quintet/services/function/preview/flags"
 )
 
 const defaultOperatorNamespace = "quintet-system"
@@ -22,7 +19,7 @@ const defaultOperatorNamespace = "quintet-system"
 // Operator is how an operator is installed, as far as a preview depends on that.
 type Operator struct {
 	Namespace string
-	// Flags are those that differ from their defaults, as the operator's own flag set reads them.
+	// Flags are those on its command line, by name. One that is given no value is "true".
 	Flags map[string]string
 	// Doubt, if set, says why these are only the defaults.
 	Doubt string
@@ -46,27 +43,12 @@ func (c *Cluster) Operator(ctx context.Context, name, namespace string) (Operato
 		return found, nil
 	}
 	found.Namespace = deployments.Items[0].Namespace
-	flags, err := flagsOf(name, found.Namespace, deployments.Items[0].Spec.Template.Spec)
-	if err != nil {
-		found.Doubt = fmt.Sprintf("the flags of the %s operator cannot be read, so its defaults are assumed; "+
-			"is it a later version than this command?", name)
-	} else if flags != nil {
-		found.Flags = flags
-	}
+	found.Flags = flagsOf(found.Namespace, deployments.Items[0].Spec.Template.Spec)
 	return found, nil
 }
 
-// flagReaders are for the operators whose previews depend on their flags.
-var flagReaders = map[string]func(args []string) (map[string]string, error){
-	"appenv": envflags.Changed, "cozystack-config": cozyflags.Changed, "function": functionflags.Changed,
-}
-
 // flagsOf puts the command line together as the kubelet does, with the variables that the pod's spec spells out.
-func flagsOf(operator, namespace string, pod corev1.PodSpec) (map[string]string, error) {
-	read, needed := flagReaders[operator]
-	if !needed {
-		return nil, nil
-	}
+func flagsOf(namespace string, pod corev1.PodSpec) map[string]string {
 	// A sidecar can have been injected in front of the operator.
 	position := slices.IndexFunc(pod.Containers, func(c corev1.Container) bool { return c.Name == "manager" })
 	container := pod.Containers[max(0, position)]
@@ -80,8 +62,21 @@ func flagsOf(operator, namespace string, pod corev1.PodSpec) (map[string]string,
 		}
 	}
 	args := slices.Concat(container.Command[min(1, len(container.Command)):], container.Args)
-	for i := range args {
-		args[i] = strings.NewReplacer(variables...).Replace(args[i])
+	// An operator takes nothing but flags, so a word with no dash is the value of the flag before it.
+	flags, name := map[string]string{}, ""
+	for _, arg := range args {
+		value := strings.NewReplacer(variables...).Replace(arg)
+		if strings.HasPrefix(value, "-") {
+			var given bool
+			if name, value, given = strings.Cut(strings.TrimLeft(value, "-"), "="); !given {
+				value = "true"
+			}
+		}
+		flags[name] = value
+		if name == "reconcile-deployment" { // Cozystack's spelling of --restart-kind
+			deployment, _ := strconv.ParseBool(value)
+			flags["restart-kind"] = map[bool]string{true: "Deployment", false: "DaemonSet"}[deployment]
+		}
 	}
-	return read(args)
+	return flags
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,8 +54,8 @@ func typedAs[T any](objects []*Object) (typed []T) {
 
 // EnvOptions returns the flags of the appenv operator that its previews depend on.
 func EnvOptions(operator cluster.Operator) envpreview.Options {
-	value, given := operator.Flags["trust-app-owner"]
-	return envpreview.Options{TrustAppOwner: given && value != "false"}
+	trusted, _ := strconv.ParseBool(operator.Flags["trust-app-owner"]) // false if the flag is not given
+	return envpreview.Options{TrustAppOwner: trusted}
 }
 
 func (p Planner) previewEnv(ctx context.Context, objects []*Object, result *Result) error {
