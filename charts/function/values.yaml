@@ -9,8 +9,9 @@ pulsar:
   # A Secret of yours, in the release's namespace, with the keys authPlugin and authParams, to use instead.
   # Label it quintet.dev/function-secret=credentials, and a change to it reaches the Functions at once.
   existingSecret: ""
-  # Namespaces whose Functions get the shared credentials: names, or patterns such as team-*.
-  authNamespaces: ["*"]
+  # Namespaces whose Functions get the shared credentials: names, or patterns such as team-*. Credentials need this
+  # list, since whoever can make a Function there can read them. ["*"] means all.
+  authNamespaces: []
 
 # Namespaces whose Packages may be used from other namespaces: names or patterns.
 sharedPackageNamespaces: ["*"]

@@ -347,7 +347,6 @@ spec:
             - --metrics-bind-address=:8443
             - --concurrent=16
             - "--zap-log-level=info"
-            - "--pulsar-auth-namespaces=*"
             - "--shared-package-namespaces=*"
           env:
             - name: POD_NAMESPACE

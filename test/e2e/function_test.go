@@ -47,6 +47,7 @@ func TestFunction(t *testing.T) {
 	op := needs(t, "function")
 	// JSON, and a word that YAML would take for a boolean, must both survive the chart.
 	require.NoError(t, op.Install(t.Context(), "--set", "pulsar.serviceUrl=pulsar://broker.invalid:6650",
+		"--set", "pulsar.authNamespaces={*}",
 		"--set-string", "pulsar.authPlugin=false", "--set-literal", `pulsar.authParams={"token":"token:abc"}`))
 	t.Cleanup(func() { require.NoError(t, op.Install(context.WithoutCancel(t.Context()))) })
 	for _, story := range []struct {

@@ -28,13 +28,13 @@ type PackageChange struct {
 func Package(ctx context.Context, reader client.Reader, proposed *v1alpha1.Package) (PackageChange, error) {
 	key := client.ObjectKeyFromObject(proposed)
 	var functions []v1alpha1.Function
-	claimants := map[string][]v1alpha1.Function{}
+	claimants := map[string][]plan.Input{}
 	err := observe.EachFunction(ctx, reader, func(fn *v1alpha1.Function) {
 		if fn.PackageKey() == key {
 			functions = append(functions, *fn)
 		}
 		for _, claim := range plan.Claims(fn) {
-			claimants[claim] = append(claimants[claim], *fn)
+			claimants[claim] = append(claimants[claim], peer(fn))
 		}
 	})
 	if err != nil {

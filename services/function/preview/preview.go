@@ -67,19 +67,19 @@ var assumed = plan.Settings{
 // unseenProblems are the reasons that depend on what a preview does not read.
 var unseenProblems = []string{
 	v1alpha1.ReasonServiceURLMissing, v1alpha1.ReasonCredentialsUnusable, v1alpha1.ReasonPackageNotShared,
-	v1alpha1.ReasonSecretConflict, v1alpha1.ReasonSecretRefused,
+	v1alpha1.ReasonSecretConflict, v1alpha1.ReasonSecretRefused, v1alpha1.ReasonCredentialsWithheld,
 }
 
 // Function previews applying proposed, whose namespace must be set. As with
 // kubectl apply, a proposal without replicas keeps the stored number.
 func Function(ctx context.Context, reader client.Reader, proposed *v1alpha1.Function) (FunctionChange, error) {
 	var stored *v1alpha1.Function
-	var peers []v1alpha1.Function
+	var peers []plan.Input
 	err := observe.EachFunction(ctx, reader, func(fn *v1alpha1.Function) {
 		if client.ObjectKeyFromObject(fn) == client.ObjectKeyFromObject(proposed) {
 			stored = fn
 		} else if fn.Subscription() == proposed.Subscription() {
-			peers = append(peers, *fn)
+			peers = append(peers, peer(fn))
 		}
 	})
 	if err != nil {
@@ -98,6 +98,11 @@ func Function(ctx context.Context, reader client.Reader, proposed *v1alpha1.Func
 	}
 	in.Peers, in.Hold = peers, in.Package != nil && rollout.PolicyOf(in.Package).Staged()
 	return change(in, stored)
+}
+
+// peer goes by the status, since a preview reads no config Secret.
+func peer(fn *v1alpha1.Function) plan.Input {
+	return plan.Input{Function: fn.DeepCopy(), Started: fn.Status.Replicas > 0}
 }
 
 // change plans one Function. stored is that Function as the cluster has it, or nil.

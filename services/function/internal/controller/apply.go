@@ -21,6 +21,12 @@ import (
 // report if that was a refusal.
 func (r *functionReconciler) apply(ctx context.Context, in plan.Input, steps plan.Steps, turn *fanout.Turn,
 ) (_ *appsv1.Deployment, reason string, err error) {
+	if in.Secret != nil && steps.Secret != nil && steps.Patch != nil {
+		// Running pods mount the Secret, so it must not change for a Deployment that is then refused.
+		if _, err := r.patchDeployment(ctx, in.Deployment, steps.Patch, client.DryRunAll); err != nil {
+			return in.Deployment, v1alpha1.ReasonDeploymentRefused, err
+		}
+	}
 	if steps.PackageLabel != "" {
 		err = r.label(ctx, in.Function, steps.PackageLabel)
 	}
@@ -41,8 +47,7 @@ func (r *functionReconciler) apply(ctx context.Context, in plan.Input, steps pla
 		written = steps.Create
 		err = r.client.Create(ctx, written)
 	case steps.Patch != nil:
-		written = &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: in.Deployment.Namespace, Name: in.Deployment.Name}}
-		err = r.client.Patch(ctx, written, client.RawPatch(types.StrategicMergePatchType, steps.Patch))
+		written, err = r.patchDeployment(ctx, in.Deployment, steps.Patch)
 	case turn != nil && in.Deployment != nil:
 		if mark, changed := turn.Remark(rollout.MarkOf(in.Deployment), health.Of(in.Deployment)); changed {
 			written = in.Deployment.DeepCopy()
@@ -56,6 +61,12 @@ func (r *functionReconciler) apply(ctx context.Context, in plan.Input, steps pla
 		return in.Deployment, v1alpha1.ReasonDeploymentRefused, err
 	}
 	return written, "", nil
+}
+
+func (r *functionReconciler) patchDeployment(ctx context.Context, live *appsv1.Deployment, patch []byte, opts ...client.PatchOption,
+) (*appsv1.Deployment, error) {
+	written := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: live.Namespace, Name: live.Name}}
+	return written, r.client.Patch(ctx, written, client.RawPatch(types.StrategicMergePatchType, patch), opts...)
 }
 
 func (r *functionReconciler) label(ctx context.Context, fn *v1alpha1.Function, value string) error {

@@ -19,6 +19,8 @@ import (
 
 const credentialsLabel = `metadata: {labels: {quintet.dev/function-secret: credentials}}`
 
+const allNamespaces = "--pulsar-auth-namespaces=*"
+
 func TestSharedCredentialsStayInTheSecret(t *testing.T) {
 	t.Setenv("PULSAR_AUTH_PLUGIN", "token")
 	t.Setenv("PULSAR_AUTH_PARAMS", "token:abc")
@@ -27,7 +29,7 @@ func TestSharedCredentialsStayInTheSecret(t *testing.T) {
 	require.ErrorIs(t, err, flag.ErrHelp)
 	require.Contains(t, help.String(), "PULSAR_AUTH_PARAMS")
 
-	w, op := start(t, "--zap-log-level=10")
+	w, op := start(t, "--zap-log-level=10", allNamespaces)
 	w.pkg()
 	fn := w.function("fn")
 	w.config(fn, `"authParams": "token:abc"`)
@@ -38,7 +40,7 @@ func TestSharedCredentialsStayInTheSecret(t *testing.T) {
 	op.Stop()
 	assert.NotContains(t, string(visible)+op.Logs()+help.String(), "token:abc")
 
-	run(t, "--pulsar-auth-params=token:flag")
+	run(t, "--pulsar-auth-params=token:flag", allNamespaces)
 	w.config(fn, `"authParams": "token:flag"`)
 	w.restarted(fn, before)
 }
@@ -66,6 +68,26 @@ func TestTheSharedSecretIsFollowedAndLimitedToSomeNamespaces(t *testing.T) {
 	w.config(a, "second")
 	assert.Equal(t, beforeA, w.deployment(a))
 	outside.config(excluded, `"authParams": ""`)
+}
+
+func TestWithNoListOfNamespacesOnlyRunningFunctionsKeepTheCredentials(t *testing.T) {
+	w, op := start(t, "--pulsar-auth-params=token:abc", allNamespaces)
+	w.pkg()
+	running := w.function("running")
+	w.config(running, "token:abc")
+	w.reason(running, v1alpha1.ReasonProgressing)
+	before := w.deployment(running)
+	op.Stop()
+
+	op = run(t, "--pulsar-auth-params=token:rotated")
+	newcomer := w.function("newcomer")
+	w.config(newcomer, `"authParams": ""`)
+	w.event(newcomer, v1alpha1.ReasonCredentialsWithheld)
+	w.event(running, v1alpha1.ReasonCredentialsWithheld)
+	op.RequireQuiet(t)
+	w.config(running, "token:abc")
+	assert.Equal(t, before.Spec, w.deployment(running).Spec)
+	assert.Contains(t, op.Logs(), "--pulsar-auth-namespaces")
 }
 
 func TestAFunctionsOwnSecret(t *testing.T) {

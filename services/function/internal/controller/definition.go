@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -67,6 +68,9 @@ type shared struct {
 
 func setup(ctx context.Context, mgr *operator.Manager, opts *options, remarked remarked) (err error) {
 	s := &shared{client: mgr.Client, live: mgr.GetAPIReader(), namespace: mgr.Namespace, options: opts, remarked: remarked}
+	if opts.settings.AuthUnlisted && (opts.settings.Pulsar.AuthParams != "" || opts.pulsarSecret != "") {
+		mgr.GetLogger().Info("Warning: no Function is given the shared Pulsar credentials until --pulsar-auth-namespaces names its namespace")
+	}
 	if s.index, err = newUserIndex(ctx, mgr.GetCache()); err != nil {
 		return err
 	}
@@ -82,7 +86,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts *options, remarked r
 	if _, err := mgr.GetCache().GetInformer(ctx, &v1alpha1.Package{}); err != nil {
 		return err
 	}
-	functions := &functionReconciler{shared: s, reporter: mgr.Reporter(v1alpha1.FunctionResource)}
+	functions := &functionReconciler{shared: s, reporter: mgr.Reporter(v1alpha1.FunctionResource), started: lru.New(maxStarted)}
 	functions.reporter.Quiet = true
 	return errors.Join(addIndexes(ctx, mgr), watchFunctions(mgr, functions),
 		s.fleet.Register(v1alpha1.PackageResource, &v1alpha1.Package{}, s.observePackage, s.watchPackages))

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -20,11 +21,17 @@ import (
 	"github.com/quintet-dev/quintet/services/function/internal/plan"
 )
 
+// maxStarted is far more new Functions than the cache of Secrets is ever behind.
+const maxStarted = 2048
+
 type functionReconciler struct {
 	*shared
 	reporter *status.Reporter
 	// warned holds the last warning about each Function that has one, for a CRD that does not store conditions.
 	warned sync.Map
+	// started holds the UIDs of the Functions that were last let start. starting makes that decision one at a time.
+	started  *lru.Cache
+	starting sync.Mutex
 }
 
 func (r *functionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
@@ -45,7 +52,10 @@ func (r *functionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (c
 		return ctrl.Result{}, err
 	}
 
-	steps := plan.Function(in)
+	steps, err := r.plan(ctx, &in)
+	if err != nil {
+		return ctrl.Result{}, err
+	}
 	deployment, reason, writeErr := r.apply(ctx, in, steps, turn)
 
 	var result ctrl.Result
@@ -86,10 +96,7 @@ func (r *functionReconciler) observe(ctx context.Context, fn *v1alpha1.Function)
 	if in.Package, err = observe.Find[v1alpha1.Package](ctx, r.client, fn.PackageKey(), client.UnsafeDisableDeepCopy); err != nil {
 		return in, nil, err
 	}
-	if in.Settings, err = r.settings(ctx); err != nil {
-		return in, nil, err
-	}
-	if in.Peers, err = r.indexed(ctx, byClaim, plan.RivalClaims(fn)...); err != nil || in.Package == nil {
+	if in.Settings, err = r.settings(ctx); err != nil || in.Package == nil {
 		return in, nil, err
 	}
 	if in.Secret == nil {
@@ -108,6 +115,27 @@ func (r *functionReconciler) observe(ctx context.Context, fn *v1alpha1.Function)
 		in.Mark, in.Hold = mark, !mayMove
 	}
 	return in, turn, nil
+}
+
+// plan adds the peers to the input, and decides. Of two new Functions that want one subscription, only the first starts.
+func (r *functionReconciler) plan(ctx context.Context, in *plan.Input) (plan.Steps, error) {
+	if in.Secret == nil {
+		r.starting.Lock()
+		defer r.starting.Unlock()
+	}
+	peers, err := r.indexed(ctx, byClaim, plan.RivalClaims(in.Function)...)
+	if err != nil {
+		return plan.Steps{}, err
+	}
+	for i := range peers {
+		_, started := r.started.Get(peers[i].UID)
+		in.Peers = append(in.Peers, r.index.complete(plan.Input{Started: started}, &peers[i]))
+	}
+	steps := plan.Function(*in)
+	if steps.Create != nil {
+		r.started.Add(in.Function.UID, nil)
+	}
+	return steps, nil
 }
 
 func (r *functionReconciler) report(ctx context.Context, fn *v1alpha1.Function, next v1alpha1.FunctionStatus) error {

@@ -143,7 +143,7 @@ func TestAnApprovalIsForOneRevisionAndOneWave(t *testing.T) {
 }
 
 func TestTheRecordKeepsTenRevisionsAndThoseInUseAndGoesWithItsSource(t *testing.T) {
-	w, op := start(t, "--pulsar-auth-params=token:abc")
+	w, op := start(t, "--pulsar-auth-params=token:abc", allNamespaces)
 	pkg := w.pkg()
 	fleet := w.fleet(pkg, "a", "b")
 	w.outcome(pkg, 1, history.Good)

@@ -42,24 +42,31 @@ func (o *options) bind(flags *flag.FlagSet) {
 	withVariable(&pulsar.AuthParams, "pulsar-auth-params", "PULSAR_AUTH_PARAMS", "Parameters of that plugin.")
 	flags.StringVar(&o.pulsarSecret, "pulsar-auth-secret", "",
 		"Labelled Secret in the operator's namespace whose authPlugin and authParams replace the two flags, and are followed as they change.")
-	bindNamespaces(flags, &o.settings.AuthNamespaces, "pulsar-auth-namespaces", "Namespaces whose Functions get the shared credentials")
-	bindNamespaces(flags, &o.settings.SharedPackageNamespaces, "shared-package-namespaces", "Namespaces whose Packages other namespaces may use")
+	// The list is part of each Package's recorded revision, in which the lack of one is stored as *.
+	o.settings.AuthNamespaces, o.settings.AuthUnlisted = plan.Namespaces{"*"}, true
+	flags.Func("pulsar-auth-namespaces", "Namespaces whose Functions get the shared credentials"+namespacesUsage+
+		" Without it, no Function is given them, and each keeps those that it has.", func(value string) error {
+		o.settings.AuthUnlisted = false
+		return parseNamespaces(&o.settings.AuthNamespaces, value)
+	})
+	o.settings.SharedPackageNamespaces = plan.Namespaces{"*"}
+	flags.Func("shared-package-namespaces", "Namespaces whose Packages other namespaces may use"+namespacesUsage+" Defaults to *.",
+		func(value string) error { return parseNamespaces(&o.settings.SharedPackageNamespaces, value) })
 	for _, name := range []string{"webhook-cert-path", "webhook-cert-name", "webhook-cert-key"} {
 		flags.String(name, "", "Ignored: there are no webhooks.")
 	}
 }
 
-func bindNamespaces(flags *flag.FlagSet, target *plan.Namespaces, name, usage string) {
-	*target = plan.Namespaces{"*"}
-	flags.Func(name, usage+": names or patterns such as team-*, separated by commas; empty means none. Defaults to *.", func(value string) error {
-		*target = strings.Fields(strings.ReplaceAll(value, ",", " "))
-		for _, pattern := range *target {
-			if _, err := path.Match(pattern, ""); err != nil {
-				return fmt.Errorf("%q: %w", pattern, err)
-			}
+const namespacesUsage = ": names or patterns such as team-*, separated by commas; empty means none."
+
+func parseNamespaces(target *plan.Namespaces, value string) error {
+	*target = strings.Fields(strings.ReplaceAll(value, ",", " "))
+	for _, pattern := range *target {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("%q: %w", pattern, err)
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // settings returns the flags, with the shared credentials as they are now. If

@@ -12,7 +12,7 @@ import (
 )
 
 func TestAPreviewOfAFunctionAgreesWithWhatHappens(t *testing.T) {
-	w, _ := start(t, "--pulsar-auth-params=token:abc")
+	w, _ := start(t, "--pulsar-auth-params=token:abc", allNamespaces)
 	w.pkg()
 	first, err := preview.Function(t.Context(), env.Client,
 		&v1alpha1.Function{ObjectMeta: w.meta("fn"), Spec: v1alpha1.FunctionSpec{Package: "pkg"}})

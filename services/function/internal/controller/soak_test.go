@@ -137,7 +137,7 @@ func TestARefusedMoveBacksOffAndItsTimeoutStartsWhenItIsAccepted(t *testing.T) {
 }
 
 func TestARefusalOfTheConfigSecretQuotesNothing(t *testing.T) {
-	w, op := start(t, "--pulsar-auth-params=token:abc")
+	w, op := start(t, "--pulsar-auth-params=token:abc", allNamespaces)
 	env.Refuse(t, w.ns, "secrets", http.StatusForbidden)
 	w.pkg()
 	fn := w.function("fn")

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
@@ -78,6 +79,23 @@ func renderConfig(fn *v1alpha1.Function, pulsar Pulsar, digestKey []byte) (runti
 
 func endpoint(pulsar *v1alpha1.PulsarEndpoint) map[string]any {
 	return map[string]any{"pulsar": map[string]any{"topic": pulsar.Topic}}
+}
+
+// configFile is the part of a stored file that decisions rest on.
+type configFile struct {
+	Pulsar           Pulsar              `json:"pulsar"`
+	SubscriptionName string              `json:"subscriptionName"`
+	Sources          []v1alpha1.Endpoint `json:"sources"`
+	RequestSource    *v1alpha1.Endpoint  `json:"requestSource"`
+}
+
+// storedConfig reads the file that the Function's pods mount. It is false if there is none, or it is damaged.
+func storedConfig(in Input) (file configFile, ok bool) {
+	if in.Secret == nil || !metav1.IsControlledBy(in.Secret, in.Function) {
+		return file, false
+	}
+	err := yaml.Unmarshal(in.Secret.Data[v1alpha1.ConfigKey], &file)
+	return file, err == nil && file.Pulsar.ServiceURL != ""
 }
 
 // Digest returns the config digest that the pods get, or empty if the Function has no config.

@@ -27,7 +27,9 @@ type Input struct {
 	// Credentials is the Secret that the Function names, if it has our label.
 	Credentials *corev1.Secret
 	// Peers includes every Function that may share a subscription with this one.
-	Peers []v1alpha1.Function
+	Peers []Input
+	// Started, on a peer, means that it has been let start, though neither its Secret nor its Deployment may show yet.
+	Started bool
 	// Hold keeps the Function on the image and the broker settings that it has. Its own edits still apply.
 	Hold bool
 	// Mark is written with the move, if there is one.
@@ -77,7 +79,7 @@ func planWorkload(in Input) (Steps, *status.Outcome) {
 	if problem := checkSpec(in); problem != nil {
 		return Steps{}, &problem.Outcome
 	}
-	for _, check := range []func(Input) *status.Outcome{checkPackage, checkOwnership} {
+	for _, check := range []func(Input) *status.Outcome{checkPackage, checkOwnership, checkSubscription} {
 		if problem := check(in); problem != nil {
 			return Steps{}, problem
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
@@ -82,10 +81,7 @@ func hasBroker(in Input, pulsar Pulsar) bool {
 
 // withHeldBroker returns the input with the broker settings that are in the Function's config file, if it has any.
 func withHeldBroker(in Input) Input {
-	var file struct {
-		Pulsar Pulsar `json:"pulsar"`
-	}
-	if yaml.Unmarshal(in.Secret.Data[v1alpha1.ConfigKey], &file) == nil && file.Pulsar.ServiceURL != "" {
+	if file, ok := storedConfig(in); ok {
 		in.Settings.Pulsar, in.Settings.AuthNamespaces = file.Pulsar, Namespaces{"*"}
 	}
 	return in

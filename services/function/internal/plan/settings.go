@@ -18,6 +18,9 @@ type Settings struct {
 	Pulsar Pulsar
 	// AuthNamespaces are those whose Functions get the shared credentials.
 	AuthNamespaces Namespaces
+	// AuthUnlisted means that the administrator gave no such list. Whatever AuthNamespaces says, no Function is then
+	// given the shared credentials, and each keeps those that it has.
+	AuthUnlisted bool
 	// SharedPackageNamespaces are those whose Packages other namespaces may use.
 	SharedPackageNamespaces Namespaces
 }
@@ -43,6 +46,8 @@ func (s Settings) MayUsePackage(fn *v1alpha1.Function) bool {
 type Pulsar struct {
 	ServiceURL, AuthPlugin, AuthParams string
 }
+
+func (p Pulsar) hasCredentials() bool { return p.AuthPlugin != "" || p.AuthParams != "" }
 
 func (p Pulsar) fields() map[string]any {
 	return map[string]any{"serviceUrl": p.ServiceURL, "authPlugin": p.AuthPlugin, "authParams": p.AuthParams}
@@ -75,7 +80,12 @@ func pulsarFor(in Input) (Pulsar, *status.Outcome) {
 		}
 		pulsar = own
 	} else if credentialsWithheld(in) {
-		pulsar = Pulsar{ServiceURL: pulsar.ServiceURL}
+		if in.Settings.AuthUnlisted && owned(in.Function, in.Deployment) != nil && runningDigest(in) == "" {
+			return Pulsar{}, stall(v1alpha1.ReasonCredentialsWithheld, "Deployment %s is left as FunctionStream's operator made it, "+
+				"since it would lose the shared Pulsar credentials: %s", in.Deployment.Name, credentialsRemedy)
+		}
+		kept := keptCredentials(in)
+		pulsar.AuthPlugin, pulsar.AuthParams = kept.AuthPlugin, kept.AuthParams
 	}
 	if pulsar.ServiceURL == "" {
 		return Pulsar{}, stall(v1alpha1.ReasonServiceURLMissing,
@@ -85,8 +95,20 @@ func pulsarFor(in Input) (Pulsar, *status.Outcome) {
 	return pulsar, nil
 }
 
+const credentialsRemedy = "name a Secret in spec.pulsarSecretRef, or have the namespace added to --pulsar-auth-namespaces " +
+	"(chart value pulsar.authNamespaces)"
+
 func credentialsWithheld(in Input) bool {
-	shared := in.Settings.Pulsar
-	return in.Function.Spec.PulsarSecretRef == nil && (shared.AuthPlugin != "" || shared.AuthParams != "") &&
-		!in.Settings.AuthNamespaces.Contains(in.Function.Namespace)
+	return in.Function.Spec.PulsarSecretRef == nil && in.Settings.Pulsar.hasCredentials() &&
+		(in.Settings.AuthUnlisted || !in.Settings.AuthNamespaces.Contains(in.Function.Namespace))
+}
+
+// keptCredentials returns those that stay with a Function from which the shared ones are withheld. They are its file's
+// own, never the present ones: a tenant can write that file, so it proves no right to them.
+func keptCredentials(in Input) Pulsar {
+	if !in.Settings.AuthUnlisted {
+		return Pulsar{}
+	}
+	file, _ := storedConfig(in)
+	return file.Pulsar
 }

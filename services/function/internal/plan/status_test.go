@@ -78,7 +78,7 @@ func TestSharedSubscriptions(t *testing.T) {
 	} {
 		in, peer := fresh(t, tc.ours), function(t, tc.theirs)
 		peer.Namespace = "elsewhere"
-		in.Peers = []v1alpha1.Function{*in.Function, *peer}
+		in.Peers = []plan.Input{{Function: in.Function}, {Function: peer}}
 		assert.Equal(t, tc.accident, len(plan.Warnings(in)) == 1, name)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
@@ -28,12 +27,8 @@ func Warnings(in Input) []Warning {
 		found.inModule(in.Function, in.Package)
 	}
 	found.inTopics(in.Function)
-	found.inSubscription(in.Function, in.Peers)
-	if credentialsWithheld(in) {
-		found.add("spec.pulsarSecretRef", v1alpha1.ReasonCredentialsWithheld,
-			"Namespace %s does not get the shared Pulsar credentials, "+
-				"so the Function connects without any: name a Secret in spec.pulsarSecretRef", in.Function.Namespace)
-	}
+	found.inSubscription(in)
+	found.inCredentials(in)
 	return found
 }
 
@@ -74,75 +69,27 @@ func (f *findings) inTopics(fn *v1alpha1.Function) {
 	}
 }
 
-func (f *findings) inSubscription(fn *v1alpha1.Function, peers []v1alpha1.Function) {
-	contested := RivalClaims(fn)
-	var rivals []string
-	for i := range peers {
-		peer := &peers[i]
-		if (peer.Namespace != fn.Namespace || peer.Name != fn.Name) &&
-			slices.ContainsFunc(Claims(peer), func(claim string) bool { return slices.Contains(contested, claim) }) {
-			rivals = append(rivals, peer.Namespace+"/"+peer.Name)
-		}
+func (f *findings) inSubscription(in Input) {
+	var names []string
+	for _, rival := range rivals(in) {
+		names = append(names, NameOf(rival.Function))
 	}
-	if slices.Sort(rivals); len(rivals) > 0 {
+	if len(names) > 0 {
 		f.add("spec.subscriptionName", v1alpha1.ReasonSharedSubscription,
-			"Subscription %s on one of the input topics is also used by %s, so each Function gets "+
+			"Subscription %s on one of the input topics is also that of %s, and Functions that share one each get "+
 				"only part of the messages: set spec.subscriptionName, to the same value on all of them if that is intended",
-			fn.Subscription(), rollout.Names(slices.Compact(rivals)))
+			in.Function.Subscription(), rollout.Names(slices.Compact(names)))
 	}
 }
 
-// Claims identifies each subscription that the Function consumes from, and whether it named it.
-func Claims(fn *v1alpha1.Function) []string {
-	return claims(fn, fn.Spec.SubscriptionName != "")
-}
-
-// RivalClaims are the Claims that collide with the Function's by accident.
-// Functions that all spell a subscription out are taken to share it on purpose.
-func RivalClaims(fn *v1alpha1.Function) []string {
-	if fn.Spec.SubscriptionName != "" {
-		return claims(fn, false)
+func (f *findings) inCredentials(in Input) {
+	if !credentialsWithheld(in) {
+		return
 	}
-	return append(claims(fn, false), claims(fn, true)...)
-}
-
-func claims(fn *v1alpha1.Function, named bool) []string {
-	keys := inputTopics(fn)
-	for i, topic := range keys {
-		keys[i] = fmt.Sprintf("%t %q %s", named, fn.Subscription(), topic)
+	effect := "connects without any"
+	if kept := keptCredentials(in); kept.hasCredentials() {
+		effect = "keeps those that it has, and gets no new ones"
 	}
-	return keys
-}
-
-func inputs(fn *v1alpha1.Function) []*v1alpha1.Endpoint {
-	endpoints := []*v1alpha1.Endpoint{fn.Spec.RequestSource}
-	for i := range fn.Spec.Sources {
-		endpoints = append(endpoints, &fn.Spec.Sources[i])
-	}
-	return endpoints
-}
-
-func inputTopics(fn *v1alpha1.Function) []string {
-	var topics []string
-	for _, input := range inputs(fn) {
-		if topic := topicOf(input); topic != "" {
-			topics = append(topics, topic)
-		}
-	}
-	return topics
-}
-
-// topicOf returns the endpoint's topic in full, as Pulsar completes a short name.
-func topicOf(e *v1alpha1.Endpoint) string {
-	if e == nil || e.Pulsar == nil {
-		return ""
-	}
-	switch topic := strings.TrimSpace(e.Pulsar.Topic); {
-	case topic == "" || strings.Contains(topic, "://"):
-		return topic
-	case strings.Contains(topic, "/"):
-		return "persistent://" + topic
-	default:
-		return "persistent://public/default/" + topic
-	}
+	f.add("spec.pulsarSecretRef", v1alpha1.ReasonCredentialsWithheld,
+		"Namespace %s does not get the shared Pulsar credentials, so the Function %s: %s", in.Function.Namespace, effect, credentialsRemedy)
 }
