@@ -10,6 +10,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -35,6 +36,15 @@ func (a APIs) Has(resource schema.GroupVersionResource) bool {
 // Prune removes from a whole object, in place, the fields that the API server would not store.
 func (a API) Prune(object map[string]any) {
 	pruning.Prune(object, a.schema, true)
+}
+
+// Stores reports whether the API server would keep a field.
+func (a API) Stores(path ...string) bool {
+	probe := map[string]any{}
+	_ = unstructured.SetNestedField(probe, "", path...) // an empty map has nothing in the way
+	a.Prune(probe)
+	_, kept, _ := unstructured.NestedFieldNoCopy(probe, path...)
+	return kept
 }
 
 // FromCRD describes a version of crd. It returns false if that version cannot be used yet.

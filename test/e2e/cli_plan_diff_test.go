@@ -51,8 +51,8 @@ func TestPlanShowsAFleetsDifferences(t *testing.T) {
 	charts := chartserver.New(t, chart("vault", "1.0.0", before), chart("vault", "2.0.0", after), chart("safe", "1.0.0", before))
 	releases := map[string]string{
 		"vault": "", "a": "", "b": "values: {disk: true}", "old": "values: {legacy: true}",
-		"secret":   "valuesFrom: [{kind: Secret, name: token}]",
-		"in-place": "upgrade: {chartNameChangeStrategy: InPlaceUpdate}",
+		"secret":    "valuesFrom: [{kind: Secret, name: token}]",
+		"reinstall": "upgrade: {chartNameChangeStrategy: Reinstall}",
 	}
 	manifests := fleetRepository(charts.URL) + "\n---\n{apiVersion: v1, kind: Secret, metadata: {name: token}, stringData: {values.yaml: 'token: hunter2'}}"
 	for name, more := range releases {
@@ -89,7 +89,7 @@ func TestPlanShowsAFleetsDifferences(t *testing.T) {
   ~ ConfigMap secret-settings
   +   data.token: (withheld)
 6 releases
-  # NS/a, NS/b, NS/in-place, NS/secret, NS/unlabelled and 1 more
+  # NS/a, NS/b, NS/reinstall, NS/secret, NS/unlabelled and 1 more
   ~ ConfigMap <release>-settings
   +   data.host: <release>.svc
       data.image: vault:1 -> vault:2
@@ -101,7 +101,7 @@ Plan: 1 created. Nothing was written.
 	t.Log("every plan checks the chart's version and name")
 	assert.Regexp(t, `(?s)^Dangers\n.*9\.9\.9.*\n    7 releases: .*error: the plan names a chart version that does not exist`,
 		plan(u, 2, "", "vault", "9.9.9"))
-	assert.Regexp(t, `^Dangers\n  Flux uninstalls .* from vault to safe.*\n    6 releases: `, plan(u, 1, "", "safe", "1.0.0"))
+	assert.Regexp(t, `^Dangers\n  Flux uninstalls .* from vault to safe.*\n    1 release: `, plan(u, 1, "", "safe", "1.0.0"))
 	unused := strings.NewReader(u.fill(strings.ReplaceAll(fleetDefinition("Unused", "vault", "9.9.9"), "fleet: unused", "")))
 	assert.Contains(t, u.feed(2, "plan -f -", unused), "9.9.9")
 

@@ -104,10 +104,11 @@ func TestCozystackPinsARange(t *testing.T) {
 	plan := func(code int, pin bool) string {
 		return f.feed(code, "plan -f -", strings.NewReader(fmt.Sprintf(f.definition, pin)))
 	}
-	assert.Equal(t, 1, strings.Count(plan(1, false), "unstaged, for a new version within a release's range"))
+	assert.Equal(t, 1, strings.Count(plan(1, false), "unstaged, for a new version within the range"))
 	assert.Equal(t, 3, strings.Count(plan(1, true), "pinned@1.x -> pinned@1.0.0; no upgrade"))
 
-	apply(t, f.definition, true)
+	t.Log("a staged definition is pinned without being asked")
+	apply(t, "%s", strings.Replace(f.definition, `quintet.dev/pin: "%t",`, "", 1))
 	releases := f.awaitRevisions(`3/3.*pinned@1\.0\.0`, 1, 1, 1)
 	f.awaitOutput("history "+f.reference, `pinned@1\.0\.0 .* Good`)
 	t.Log("Flux was asked to reconcile with", releases[0].Status.LastHandledReconcileAt)
@@ -120,6 +121,25 @@ func TestCozystackPinsARange(t *testing.T) {
 	f.awaitRevisions(`complete.*pinned@1\.2\.0`, 2, 2, 2)
 	apply(t, f.definition, false)
 	assert.Equal(t, "1.x", f.awaitRevisions(`complete.*pinned@1\.x`, 2, 2, 2)[2].Spec.Chart.Spec.Version)
+}
+
+func TestCozystackKeepsVolumesWhenTheChartsNameChanges(t *testing.T) {
+	const source = "sourceRef: {kind: HelmRepository, name: charts, namespace: NS}"
+	f := newPinnedFleet(t, "CozystackResourceDefinition", "quintet.dev/chart-version: 1.0.0,", "chart: {name: store, "+source+"}")
+	files := map[string]string{"templates/disk.yaml": `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
+  spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`}
+	charts := chartserver.New(t, chartserver.Build(t, "store", "1.0.0", files), chartserver.Build(t, "store-ha", "1.0.0", files))
+	apply(t, f.fill(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: charts, namespace: NS},
+  spec: {url: %q, interval: 1h}}`), charts.URL)
+	// Nothing binds the claim, so Flux must not wait for it.
+	f.install("install: {disableWait: true}, upgrade: {disableWait: true}, chart: {spec: {chart: store, version: 1.0.0, " + source + "}}")
+	f.awaitRevisions("", 1)
+	claim := func() string { return f.kubectlInNamespace("get", "pvc/data", "--output=jsonpath={.metadata.uid}") }
+	before := claim()
+
+	apply(t, strings.Replace(f.definition, "name: store,", "name: store-ha,", 1), false)
+	f.awaitRevisions(`complete.*store-ha@1\.0\.0`, 2)
+	assert.Equal(t, before, claim())
 }
 
 func TestCozystackStagesTheUpgradeThatValuesFilesCause(t *testing.T) {

@@ -60,7 +60,7 @@ spec:
 				{Release: namespace + "/another", From: "HelmChart/flux/old", Wave: 1},
 			},
 			Warnings: []string{"Flux upgrades all releases at once, unstaged, for a new version within a release's range: " +
-				"give an exact quintet.dev/chart-version, or a range and quintet.dev/pin"},
+				"give a version or a range in quintet.dev/chart-version"},
 		}},
 		Workloads: []preview.Workload{{Kind: "Deployment", Namespace: namespace, Name: "cozystack-api", Restarts: true}},
 	}, result)

@@ -16,12 +16,14 @@ const (
 // Annotations on a definition.
 const (
 	// PinAnnotation, "true" on a definition, holds its releases on the exact version or the digest that its chart
-	// resolves to, so that a new one is rolled out like any other change.
+	// resolves to, so that a new one is rolled out like any other change. That is the default for a staged definition.
 	PinAnnotation = "quintet.dev/pin"
 	// ChartVersionAnnotation pins the chart version of a definition that uses spec.release.chart.
 	ChartVersionAnnotation = "quintet.dev/chart-version"
 	// AllowRestartAnnotation, set to "true", lets the API server restart although the definition fails the checks.
 	AllowRestartAnnotation = "quintet.dev/allow-restart"
+	// AllowReinstallAnnotation, set to "true", lets releases move although Flux is too old to rename a chart in place.
+	AllowReinstallAnnotation = "quintet.dev/allow-reinstall"
 )
 
 // Annotations that the operator keeps on a HelmRelease.

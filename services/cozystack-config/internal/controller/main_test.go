@@ -75,11 +75,11 @@ func (w *world) annotate(obj client.Object, annotations string) {
 	w.patch(obj, "metadata: {annotations: {%s}}", annotations)
 }
 
-// definition creates an ApplicationDefinition on the source v1.
+// definition creates an ApplicationDefinition on the source v1, which does not exist and so is not pinned.
 func (w *world) definition(name, kind string) *v1alpha1.ApplicationDefinition {
 	d := &v1alpha1.ApplicationDefinition{}
 	w.create(d, `
-metadata: {name: %s}
+metadata: {name: %s, annotations: {quintet.dev/pin: "false"}}
 spec:
   application: {kind: %s}
   release: {chartRef: {kind: OCIRepository, name: v1, namespace: flux}}`, name, kind)

@@ -134,6 +134,7 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 	state := &shared{
 		cluster: observe.Cluster{Reader: mgr.GetClient(), Cached: true}, clock: mgr.Clock, hasFlux: mgr.APIs.Has(observe.HelmReleases),
 	}
+	state.fluxReinstalls = state.hasFlux && !mgr.APIs[observe.HelmReleases].Stores("spec", "upgrade", "chartNameChangeStrategy")
 	for _, resource := range resources {
 		state.cluster.Kinds = append(state.cluster.Kinds, mgr.APIs[resource].Kind.Kind)
 	}

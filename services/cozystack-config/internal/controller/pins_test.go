@@ -45,11 +45,11 @@ func TestCopiesOfAnOCIRepositoryLastAsLongAsTheyAreNeeded(t *testing.T) {
 		"verify": map[string]any{"provider": "cosign"},
 	}
 	require.NoError(t, env.Client.Create(t.Context(), original.Unstructured))
-	w.patch(d, `{metadata: {annotations: {quintet.dev/pin: "true", quintet.dev/max-in-flight: "1"}},
+	w.patch(d, `{metadata: {annotations: {quintet.dev/pin: null}},
 		spec: {release: {chartRef: {name: redis, namespace: %s}}}}`, w.namespace)
 	digest := func(letter string) string { return "sha256:" + strings.Repeat(letter, 64) }
 	copyFor := func(letter string) string { return plan.CopyName("redis", digest(letter)) }
-	op := w.run()
+	op := w.run("--default-max-in-flight=1")
 	w.awaitReason(d, plan.ReasonResolving)
 
 	webhook := env.Refuse(t, w.namespace, "ocirepositories", http.StatusForbidden)

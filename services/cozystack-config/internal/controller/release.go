@@ -46,7 +46,7 @@ func setupReleases(ctx context.Context, mgr *operator.Manager, state *shared) er
 		CreateFunc: func(e event.CreateEvent) bool { return !e.IsInInitialList },
 		UpdateFunc: func(event.UpdateEvent) bool { return false },
 	}
-	waitsForChart := predicate.NewPredicateFuncs(func(obj client.Object) bool { return plan.MayOversleep(obj.(*helmv2.HelmRelease)) })
+	waitsForChart := predicate.NewPredicateFuncs(func(obj client.Object) bool { return plan.WaitsForChart(obj.(*helmv2.HelmRelease)) })
 	return mgr.Complete(ctrl.NewControllerManagedBy(mgr).
 		For(&helmv2.HelmRelease{}, builder.WithPredicates(predicate.Or(operator.Edited, waitsForChart))).
 		WatchesMetadata(observe.Secret(), handler.EnqueueRequestsFromMapFunc(r.releasesBeside), builder.WithPredicates(secretArrived)).
@@ -95,6 +95,9 @@ func (r *releaseReconciler) Reconcile(ctx context.Context, req reconcile.Request
 	}
 	if err != nil {
 		return reconcile.Result{}, err
+	}
+	if catalog.HoldsMove(owner.Definition, release) {
+		return reconcile.Result{}, nil // its rollout skips it
 	}
 	if r.attemptsOn(req.String()).GaveUp(owner.Desired) && !owner.Chart.UsedBy(release) {
 		turn.Stuck()
@@ -178,7 +181,7 @@ func (r *releaseReconciler) lastWriterOfChart(ctx context.Context, release *helm
 
 // wakeFlux ends Flux's wait for a HelmChart that is ready.
 func (r *releaseReconciler) wakeFlux(ctx context.Context, owner plan.Claim, release *helmv2.HelmRelease) (reconcile.Result, error) {
-	if !plan.MayOversleep(release) || !owner.Chart.UsedBy(release) || owner.Policy.Suspended || suspend.Requested(release) {
+	if !plan.WaitsForChart(release) || !owner.Chart.UsedBy(release) || owner.Policy.Suspended || suspend.Requested(release) {
 		return reconcile.Result{}, nil
 	}
 	chart, err := observe.Cluster{Reader: r.live}.Source(ctx, observe.HelmChart, owner.Chart.Source.Namespace, release.GetHelmChartName())

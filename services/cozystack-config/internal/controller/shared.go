@@ -25,6 +25,8 @@ type shared struct {
 	clock   clock.PassiveClock
 	fleet   *fanout.Fleet
 	hasFlux bool
+	// fluxReinstalls is [plan.Catalog.FluxReinstalls].
+	fluxReinstalls bool
 	// attempts holds the plan.Attempts on each release, by namespace/name.
 	attempts sync.Map
 	// pinRefusals holds the status.Outcome of each definition for whose pin a write is refused, by Kind/name.
@@ -57,6 +59,11 @@ func (s *shared) catalog(ctx context.Context) (*plan.Catalog, error) {
 	last := s.decoded.Load()
 	if last == nil || !maps.Equal(last.versions, versions) {
 		last = &decodedCatalog{plan.NewCatalog(objects), versions}
+		last.FluxReinstalls = s.fluxReinstalls
+		for _, d := range last.Definitions {
+			// The operator's defaults can stage a definition too, and an older Flux may not serve what a pin needs.
+			d.PinByDefault = plan.PinsByDefault(s.fleet.PolicyOf(d.Object)) && s.cluster.CanPin(d)
+		}
 		s.decoded.Store(last)
 	}
 	return last.Catalog, nil

@@ -161,6 +161,9 @@ func SlimRelease(item any) (any, error) {
 		},
 		Status: health.SlimStatus(&full.Status),
 	}
+	if strategy := full.GetUpgrade().ChartNameChangeStrategy; strategy != "" {
+		slim.Spec.Upgrade = &helmv2.Upgrade{ChartNameChangeStrategy: strategy}
+	}
 	for key, value := range full.Annotations {
 		if strings.HasPrefix(key, "quintet.dev/") || key == fluxmeta.ReconcileRequestAnnotation {
 			metav1.SetMetaDataAnnotation(&slim.ObjectMeta, key, value)

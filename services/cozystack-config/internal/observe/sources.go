@@ -75,6 +75,14 @@ func (s Source) Revision() (string, *status.Outcome) {
 // Digest returns the digest in an OCIRepository's revision.
 func Digest(revision string) string { return revision[strings.LastIndex(revision, "@")+1:] }
 
+// CanPin reports whether a cache has the kind of source with which the definition would be pinned.
+func (c Cluster) CanPin(d *plan.Definition) bool {
+	if d.Chart.ByRef {
+		return c.ServedSources[plan.OCIRepository]
+	}
+	return c.ServedSources[HelmChart]
+}
+
 // Source reads one. If there is none, it has no resourceVersion.
 func (c Cluster) Source(ctx context.Context, kind, namespace, name string) (Source, error) {
 	source := NewSource(kind, namespace, name)

@@ -19,6 +19,9 @@ const (
 
 // Catalog is all definitions of a cluster. It is read-only.
 type Catalog struct {
+	// FluxReinstalls means that Flux is too old to upgrade a release in place when its chart's name changes.
+	FluxReinstalls bool
+
 	// Definitions are in order of precedence.
 	Definitions []*Definition
 

@@ -36,6 +36,8 @@ type Definition struct {
 	Desired string
 	// Revision is what the definition hands to its releases.
 	Revision history.Data
+	// PinByDefault applies where the definition has no pin annotation.
+	PinByDefault bool
 
 	// digest is that of the OCI artifact that the chart is pinned to, if it is.
 	digest       string
@@ -78,6 +80,7 @@ func Decode(obj v1alpha1.Definition) *Definition {
 	case *v1alpha1.CozystackResourceDefinition:
 		d.decodeResource(&obj.Spec)
 	}
+	d.PinByDefault = PinsByDefault(d.Policy)
 	d.Err, d.Revision = d.validate(), revisionOf(d)
 	d.Desired = fmt.Sprint(obj.GetUID(), "/", obj.GetGeneration(), "/", d.Chart.Version)
 	return d
@@ -139,7 +142,7 @@ func (d *Definition) Warnings() (found []finding.Finding) {
 	case d.Chart.Source.Kind != helmRepository:
 		ignored(v1alpha1.ChartVersionAnnotation, "Flux takes whatever version is in the "+d.Chart.Source.Kind)
 	}
-	if d.wantsPin() && !d.canPin() {
+	if d.pinAnnotation() == "true" && !d.canPin() {
 		ignored(v1alpha1.PinAnnotation, "only a chart in a HelmRepository or an OCIRepository can be pinned")
 	}
 	return found

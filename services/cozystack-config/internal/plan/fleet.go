@@ -18,6 +18,8 @@ type Fleet struct {
 	// Ambiguous are left alone, because Rivals claim them too.
 	Ambiguous []string
 	Rivals    []string
+	// Held keep their chart, because Flux might reinstall them.
+	Held []string
 }
 
 // NameOf is how a release is named in a rollout and to users.
@@ -45,7 +47,11 @@ func (c *Catalog) Fleet(d *Definition, candidates []helmv2.HelmRelease, withValu
 		case len(claims) > 1:
 			fleet.leaveAlone(release, d, claims)
 		default:
-			fleet.Targets = append(fleet.Targets, d.Target(release))
+			target := d.Target(release)
+			if !target.Suspended && c.HoldsMove(d, release) {
+				target.Suspended, fleet.Held = true, append(fleet.Held, target.Name)
+			}
+			fleet.Targets = append(fleet.Targets, target)
 			created = append(created, createdIfUninstalled(release))
 			if (Claim{d, claims[0].Evidence}).Patch(release, Sync{HasPlatformValues: withValues[release.Namespace]}) != nil {
 				fleet.Unsynced = append(fleet.Unsynced, NameOf(release))
@@ -54,6 +60,7 @@ func (c *Catalog) Fleet(d *Definition, candidates []helmv2.HelmRelease, withValu
 	}
 	fleet.admitNewcomers(created)
 	slices.Sort(fleet.Ambiguous)
+	slices.Sort(fleet.Held)
 	return fleet
 }
 

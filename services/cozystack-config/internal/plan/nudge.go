@@ -8,9 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 )
 
-// MayOversleep reports whether Flux waits for the release's HelmChart, and may not notice when that is ready. Only a
+// WaitsForChart reports whether Flux waits for the release's HelmChart, and may not notice when that is ready. Only a
 // new chart version wakes helm-controller. Otherwise it takes 30 s, or a request to reconcile.
-func MayOversleep(release *helmv2.HelmRelease) bool {
+func WaitsForChart(release *helmv2.HelmRelease) bool {
 	ready, chart := meta.FindStatusCondition(release.Status.Conditions, fluxmeta.ReadyCondition), ChartOf(release)
 	return ready != nil && ready.Reason == "SourceNotReady" && ready.ObservedGeneration == release.Generation &&
 		release.Spec.Chart != nil && !release.Spec.Suspend && (!chart.exact() || chart.Version == deployedVersion(release)) &&

@@ -10,6 +10,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/finding"
 	"github.com/quintet-dev/quintet/pkg/health"
+	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
 )
 
@@ -27,8 +28,16 @@ const (
 	shortDigest = 12
 )
 
+// PinsByDefault reports whether the policy is a staged one. One that does not parse counts, or a typo would lift the pin.
+func PinsByDefault(policy rollout.Policy) bool { return policy.MaxInFlight > 0 || policy.Err != nil }
+
+func (d *Definition) pinAnnotation() string { return d.Object.GetAnnotations()[v1alpha1.PinAnnotation] }
+
 func (d *Definition) wantsPin() bool {
-	return d.Object.GetAnnotations()[v1alpha1.PinAnnotation] == "true"
+	if value := d.pinAnnotation(); value != "" {
+		return value == "true"
+	}
+	return d.PinByDefault && (d.Chart.ByRef || d.Chart.Version != "")
 }
 
 func (d *Definition) canPin() bool {
@@ -101,11 +110,12 @@ func (d *Definition) Unprotected() []finding.Finding {
 	switch kind := d.Chart.Source.Kind; {
 	case d.Err != nil || d.Chart.exact() || d.Follows() || d.digest != "":
 		return nil
+	case kind == helmRepository && d.Chart.Version == "":
+		cause = "a new version within a release's range: give a version or a range in " + v1alpha1.ChartVersionAnnotation
 	case kind == helmRepository:
-		cause = "a new version within a release's range: give an exact " + v1alpha1.ChartVersionAnnotation + ", or a range and " +
-			v1alpha1.PinAnnotation
+		cause = "a new version within the range: give an exact " + v1alpha1.ChartVersionAnnotation + ", or set " + v1alpha1.PinAnnotation + "=true"
 	case kind == OCIRepository:
-		cause = "a tag of the OCIRepository that moves: have it name a digest, or set " + v1alpha1.PinAnnotation
+		cause = "a tag of the OCIRepository that moves: have it name a digest, or set " + v1alpha1.PinAnnotation + "=true"
 	default:
 		cause = "new content in the " + kind + ": give each version a source of its own"
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
 )
 
@@ -47,6 +48,54 @@ func TestWhatAPinProtects(t *testing.T) {
 		if assert.Equal(t, test.err != "", d.Err != nil, test) && d.Err != nil {
 			assert.ErrorContains(t, d.Err, test.err)
 		}
+	}
+}
+
+func TestAStagedDefinitionIsPinnedWhereverItCanBe(t *testing.T) {
+	for _, test := range []struct {
+		kind, version, maxInFlight string
+		follows                    bool
+	}{
+		{helmRepository, "1.x", "1", true},
+		{helmRepository, "1.x", "a typo", true},
+		{helmRepository, "1.x", "", false},
+		{helmRepository, "", "1", false},
+		{OCIRepository, "", "1", true},
+		{"ExternalArtifact", "", "1", false},
+	} {
+		obj := pinnable(t, test.kind, test.version, "").Object
+		if delete(obj.GetAnnotations(), v1alpha1.PinAnnotation); test.maxInFlight != "" {
+			obj.GetAnnotations()[rollout.MaxInFlightAnnotation] = test.maxInFlight
+		}
+		d := Decode(obj)
+		require.NoError(t, d.Err, test)
+		assert.Equal(t, test.follows, d.Follows(), test)
+		assert.Equal(t, test.follows, d.Unprotected() == nil, test)
+		assert.Empty(t, d.Warnings(), test)
+	}
+}
+
+func TestWhichMovesMayReinstall(t *testing.T) {
+	const source = "sourceRef: {kind: HelmRepository, name: charts, namespace: flux}"
+	named := pinnable(t, helmRepository, "2.0.0", "false").Chart
+	pinned := pinnable(t, OCIRepository, "", "true").WithDigest("charts-0123456789ab", "sha256:0123456789ab").Chart
+	for _, test := range []struct {
+		Chart
+		spec string
+		may  bool
+	}{
+		{named, "chart: {spec: {chart: redis, version: 1.0.0, " + source + "}}", false},
+		{named, "chart: {spec: {chart: valkey, " + source + "}}", true},
+		{named, "chart: {spec: {chart: valkey, " + source + "}}, upgrade: {chartNameChangeStrategy: Reinstall}", false},
+		{named, "chartRef: {kind: OCIRepository, name: charts, namespace: flux}", true},
+		{pinned, "chart: {spec: {chart: redis, " + source + "}}", true},
+		{pinned, "chartRef: {kind: OCIRepository, name: other, namespace: flux}", true},
+		{pinned, "chartRef: {kind: OCIRepository, name: charts}", false},
+		{pinned, "chartRef: {kind: OCIRepository, name: charts-ba9876543210, namespace: flux}", false},
+	} {
+		release := &helmv2.HelmRelease{}
+		require.NoError(t, yaml.Unmarshal(fmt.Appendf(nil, "{metadata: {namespace: flux}, spec: {%s}}", test.spec), release))
+		assert.Equal(t, test.may, test.mayReinstall(release), test.spec)
 	}
 }
 

@@ -76,6 +76,9 @@ func (c Claim) Patch(release *helmv2.HelmRelease, sync Sync) Patch {
 			return patch
 		}
 		patch.moveTo(c.Chart, release)
+		if c.Chart.mayReinstall(release) {
+			patch.Set(helmv2.ChartNameChangeStrategyInPlaceUpdate, "spec", "upgrade", "chartNameChangeStrategy")
+		}
 	}
 	if c.Evidence == ByKindLabel && c.platformValues && sync.HasPlatformValues &&
 		!slices.ContainsFunc(release.Spec.ValuesFrom, isPlatformValues) {

@@ -18,6 +18,7 @@ func TestPatch(t *testing.T) {
 		poller   = "waitStrategy: {name: poller}"
 		ownsBoth = "annotations: {quintet.dev/owned-fields: 'healthCheckExprs,waitStrategy'}"
 		values   = "{kind: Secret, name: cozystack-values}"
+		inPlace  = "upgrade: {chartNameChangeStrategy: InPlaceUpdate}"
 		suspend  = `annotations: {quintet.dev/suspend: "true"}`
 	)
 	chart, ref := older(t, "name: redis", "Redis", byChart), newer(t, "", "Redis", byRef)
@@ -32,7 +33,7 @@ func TestPatch(t *testing.T) {
 	}{
 		"nothing differs": {definition: chart, spec: onChart, sync: move},
 		"only the name differs": {
-			definition: chart, spec: onPostgres, sync: move, want: "spec: {chart: {spec: {chart: redis}}}",
+			definition: chart, spec: onPostgres, sync: move, want: "spec: {chart: {spec: {chart: redis}}, " + inPlace + "}",
 		},
 		"a pinned version": {
 			definition: older(t, "annotations: {quintet.dev/chart-version: 2.0.0}", "Redis", byChart), spec: onChart, sync: move,
@@ -41,17 +42,17 @@ func TestPatch(t *testing.T) {
 		"from a chartRef to a chart": {
 			definition: chart, spec: onRef, sync: move,
 			want: `spec: {chartRef: null, chart: {spec: {chart: redis, version: ">= 0.0.0-0", reconcileStrategy: Revision,
-  sourceRef: {kind: HelmRepository, name: apps, namespace: flux}}}}`,
+  sourceRef: {kind: HelmRepository, name: apps, namespace: flux}}}, ` + inPlace + `}`,
 		},
 		"an artifact, whatever kind is given, and no platform values": {
-			definition: older(t, "", "Redis", byArtifact), spec: onChart, sync: withValues, want: "spec: {chart: null, " + onRef + "}",
+			definition: older(t, "", "Redis", byArtifact), spec: onChart, sync: withValues, want: "spec: {chart: null, " + onRef + ", " + inPlace + "}",
 		},
 		"apiVersion alone is no difference": {
 			definition: ref, spec: "chartRef: {apiVersion: x/v1, kind: ExternalArtifact, name: redis, namespace: flux}", sync: move,
 		},
 		"but goes with the reference": {
 			definition: ref, spec: "chartRef: {apiVersion: x/v1, kind: HelmChart, name: redis, namespace: flux}", sync: move,
-			want: "spec: {chartRef: {apiVersion: null, kind: ExternalArtifact}}",
+			want: "spec: {chartRef: {apiVersion: null, kind: ExternalArtifact}, " + inPlace + "}",
 		},
 		"platform values are appended": {
 			definition: ref, spec: onRef + ", valuesFrom: [{kind: ConfigMap, name: own}]", sync: withValues,
@@ -90,10 +91,11 @@ func TestPatch(t *testing.T) {
 		"the mark goes with the move": {
 			definition: chart, metadata: `annotations: {quintet.dev/move-failed: "true"}`, spec: onPostgres,
 			sync: Sync{MayMove: true, Mark: &rollout.Mark{MovedAt: time.Unix(60, 0)}},
-			want: `{metadata: {annotations: {quintet.dev/moved-at: "1970-01-01T00:01:00Z", quintet.dev/move-failed: null}}, spec: {chart: {spec: {chart: redis}}}}`,
+			want: `{metadata: {annotations: {quintet.dev/moved-at: "1970-01-01T00:01:00Z", quintet.dev/move-failed: null}},
+  spec: {chart: {spec: {chart: redis}}, ` + inPlace + `}}`,
 		},
 		"suspended in Flux": {
-			definition: chart, spec: onPostgres + ", suspend: true", sync: move, want: "spec: {chart: {spec: {chart: redis}}}",
+			definition: chart, spec: onPostgres + ", suspend: true", sync: move, want: "spec: {chart: {spec: {chart: redis}}, " + inPlace + "}",
 		},
 		"a suspended release":    {definition: chart, metadata: suspend, spec: onPostgres, sync: move},
 		"a suspended definition": {definition: older(t, suspend, "Redis", byChart), spec: onChart, sync: withValues},

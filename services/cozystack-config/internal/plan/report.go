@@ -18,6 +18,7 @@ const (
 	ReasonUpdateFailed      = "ReleaseUpdateFailed"
 	ReasonAmbiguousReleases = "AmbiguousReleases"
 	ReasonRestartHeld       = "RestartHeld"
+	ReasonReinstallHeld     = "ReinstallHeld"
 )
 
 const maxFailedReleases = 50
@@ -115,6 +116,11 @@ func (c *Catalog) obstacles(d *Definition, found Findings) []status.Outcome {
 		stalls = append(stalls, status.Stalled(ReasonAmbiguousReleases,
 			"Left alone, being also claimed by %s: %s; give each the labels %s and %s",
 			rollout.Names(slices.Sorted(slices.Values(fleet.Rivals))), rollout.Names(fleet.Ambiguous), v1alpha1.KindLabel, v1alpha1.GroupLabel))
+	}
+	if len(found.Fleet.Held) > 0 {
+		stalls = append(stalls, status.Stalled(ReasonReinstallHeld, "Left on their chart: %s. If the chart's name changes, this Flux "+
+			"uninstalls a release and deletes its volumes: upgrade to a Flux that has upgrade.chartNameChangeStrategy, or accept that with %s=true",
+			rollout.Names(found.Fleet.Held), v1alpha1.AllowReinstallAnnotation))
 	}
 	if found.Restarts && d.Kind == c.loadedKind() {
 		if err := d.CheckStartup(); err != nil {

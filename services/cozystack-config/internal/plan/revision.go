@@ -59,6 +59,6 @@ func (d *Definition) At(revision history.Data) (*Definition, error) {
 	obj := d.Object.DeepCopyObject().(v1alpha1.Definition)
 	err := Restore(obj, revision)
 	earlier := Decode(obj)
-	earlier.Desired = "before " + earlier.Desired
+	earlier.Desired, earlier.PinByDefault = "before "+earlier.Desired, d.PinByDefault
 	return earlier, err
 }
