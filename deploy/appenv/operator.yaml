@@ -45,7 +45,6 @@ rules:
     - ""
     resources:
     - configmaps
-    - secrets
     verbs:
     - create
     - delete
@@ -84,6 +83,17 @@ rules:
     - mutatingadmissionpolicybindings
     verbs:
     - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
     - watch
   - apiGroups:
     - apiextensions.k8s.io
@@ -276,7 +286,6 @@ rules:
     resources:
     - secrets
     verbs:
-    - delete
     - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1

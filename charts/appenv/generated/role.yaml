@@ -8,7 +8,6 @@ rules:
   - ""
   resources:
   - configmaps
-  - secrets
   verbs:
   - create
   - delete
@@ -47,6 +46,17 @@ rules:
   - mutatingadmissionpolicybindings
   verbs:
   - list
+  - watch
+- apiGroups:
+  - ""
+  resources:
+  - secrets
+  verbs:
+  - create
+  - delete
+  - get
+  - list
+  - patch
   - watch
 - apiGroups:
   - apiextensions.k8s.io
@@ -150,5 +160,4 @@ rules:
   resources:
   - secrets
   verbs:
-  - delete
   - update

@@ -28,14 +28,16 @@ import (
 	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
 )
 
+// Under the admission plugin OwnerReferencesPermissionEnforcement, changing a Secret's owners takes the right to delete it.
+//
 // +kubebuilder:rbac:groups=sys.bytetrade.io,resources=appenvs,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=sys.bytetrade.io,resources=systemenvs;userenvs,verbs=list;watch
 // +kubebuilder:rbac:groups=sys.bytetrade.io,resources=appenvs/status;systemenvs/status;userenvs/status,verbs=patch
 // +kubebuilder:rbac:groups=app.bytetrade.io,resources=applicationmanagers,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets,verbs=get;list;watch;patch
 // +kubebuilder:rbac:groups=helm.toolkit.fluxcd.io,resources=helmreleases,verbs=get;list;watch;patch
-// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch
-// +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=update;delete
+// +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch;delete
+// +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=update
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list
 // +kubebuilder:rbac:groups="",resources=events;pods,verbs=list

@@ -174,6 +174,11 @@ func (o Observer) sources(ctx context.Context, app *plan.App, envNames []string)
 		return nil, nil
 	}
 	system, err := o.SystemEnvs(ctx, "", envNames)
+	for _, source := range system {
+		if source.Withheld() {
+			app.Withheld = append(app.Withheld, source.EnvName)
+		}
+	}
 	if err == nil {
 		system, err = o.sharedWith(ctx, app.Env.Namespace, system)
 	}

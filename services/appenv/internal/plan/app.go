@@ -23,6 +23,8 @@ type App struct {
 	OwnerTrusted bool
 	// Sources are those that the AppEnv may use and refers to, duplicates included.
 	Sources []Source
+	// Withheld holds the envNames of the passwords that the AppEnv refers to and that are shared with nobody.
+	Withheld []string
 	// BatchUntil is when the owner's batch lease runs out.
 	BatchUntil time.Time
 	// Failure says why the app's pods fail, if a source's rollout has found that they do.

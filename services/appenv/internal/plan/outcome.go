@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -115,14 +116,20 @@ func (r *Resolved) Status(outcome status.Outcome) v1alpha1.AppEnvStatus {
 		// The keys of a Secret are not for all who may read the AppEnv.
 		Variables: r.Layers()[:len(r.Env.Envs)],
 	}
-	var missing []string
+	var missing, withheld []string
 	for _, v := range r.Variables {
-		if v.Missing() && !v.Required {
+		if r.withholds(&v) {
+			withheld = append(withheld, v.ValueFrom.EnvName)
+		} else if v.Missing() && !v.Required {
 			missing = append(missing, v.EnvName)
 		}
 	}
 	if len(missing) > 0 {
 		outcome.Message += ". No source for " + rollout.Names(missing)
+	}
+	if len(withheld) > 0 {
+		outcome.Message += fmt.Sprintf(". The app keeps what it has of the password %s, and gets no new one until its SystemEnv has "+
+			"an annotation such as %s=%s=%s", rollout.Names(withheld), v1alpha1.ShareWithAnnotation, corev1.LabelMetadataName, r.Env.Namespace)
 	}
 	if !r.OwnerTrusted && len(References(r.Env)) > 0 {
 		outcome.Message += fmt.Sprintf(". Only SystemEnvs apply, because this namespace lacks the label %s=%s",

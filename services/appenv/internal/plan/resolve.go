@@ -95,7 +95,11 @@ func (a *App) resolve(item *v1alpha1.AppVariable) Variable {
 }
 
 func (a *App) problem(v *Variable, checker *rules.Checker) string {
-	if v.Missing() && v.Required {
+	switch {
+	case !v.Missing() || !v.Required:
+	case a.withholds(v) && v.Wanted == "":
+		return "is required, but its SystemEnv is a password that is not shared"
+	case !a.withholds(v):
 		return fmt.Sprintf("is required, but no source is named %s", v.ValueFrom.EnvName)
 	}
 	if v.Source != nil {
@@ -104,6 +108,12 @@ func (a *App) problem(v *Variable, checker *rules.Checker) string {
 		}
 	}
 	return cmp.Or(a.unfit(v), a.Method.problem(v, checker))
+}
+
+// withholds reports whether the variable lacks only a password's share-with. It keeps its value, and gets no new one:
+// a tenant can write what an app holds, so that proves no right to the password.
+func (a *App) withholds(v *Variable) bool {
+	return v.Missing() && slices.Contains(a.Withheld, v.ValueFrom.EnvName)
 }
 
 func textOf(err error) string {

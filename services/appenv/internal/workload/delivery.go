@@ -65,7 +65,7 @@ func Observe(ctx context.Context, reader client.Reader, env *v1alpha1.AppEnv, fl
 
 // secrets returns those that the operator keeps. Helm values that were once wanted stay current.
 func (d *Delivery) secrets() []*corev1.Secret {
-	if metav1.IsControlledBy(d.values, d.env) ||
+	if d.owns(d.values) ||
 		slices.ContainsFunc(d.refs, func(ref Ref) bool { return ref.Kind == helmv2.HelmReleaseKind }) {
 		return []*corev1.Secret{d.secret, d.values}
 	}
@@ -79,16 +79,16 @@ func (d *Delivery) State() plan.Delivery {
 		state.Blocked = new(status.Stalled("InvalidTarget", "%v", d.badRefs))
 	}
 	for _, secret := range d.secrets() {
-		if exists(secret) && !metav1.IsControlledBy(secret, d.env) {
+		if exists(secret) && !d.owns(secret) {
 			state.Blocked = new(status.Stalled("SecretNotOwned",
 				"The Secret %s does not belong to this AppEnv: delete it, or rename the AppEnv", secret.Name))
 		} else if suspend.Requested(secret) {
 			state.Blocked = new(plan.Suspended("Secret/" + secret.Name))
 		}
 	}
-	if metav1.IsControlledBy(d.secret, d.env) {
+	if d.owns(d.secret) {
 		state.Stored, state.Record = fromData(d.secret.Data), plan.RecordOf(d.secret)
-		state.NeedsRepair = !labelled(d.secret) || d.valuesOutdated()
+		state.NeedsRepair = d.metadataOutdated(d.secret) || d.valuesOutdated()
 	}
 	for _, ref := range d.refs {
 		state.Targets = append(state.Targets, d.target(ref))
@@ -102,7 +102,7 @@ func (d *Delivery) valuesOutdated() bool {
 		return false
 	}
 	wanted, err := helmValues(fromData(d.secret.Data))
-	return err == nil && (!labelled(d.values) || (!bytes.Equal(wanted, d.values.Data[valuesKey]) && d.suspendedRelease() == ""))
+	return err == nil && (d.metadataOutdated(d.values) || (!bytes.Equal(wanted, d.values.Data[valuesKey]) && d.suspendedRelease() == ""))
 }
 
 // suspendedRelease names one, or is empty. Flux would upgrade it unasked, so the values that all share must stay.
@@ -155,8 +155,11 @@ func (d *Delivery) Apply(ctx context.Context, c client.Client, step plan.Step) e
 			}
 			step.Record.Apply(d.secret)
 		})
-	case !labelled(d.secret):
+	case d.metadataOutdated(d.secret):
 		return d.writeSecret(ctx, c, d.secret, func() {})
+	}
+	if exists(d.values) && d.suspendedRelease() != "" {
+		return d.writeSecret(ctx, c, d.values, func() {})
 	}
 	document, err := helmValues(fromData(d.secret.Data))
 	if err != nil {
