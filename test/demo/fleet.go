@@ -42,21 +42,27 @@ func (s *stage) moveFleet(ctx context.Context) (string, error) {
 }
 
 func (s *stage) breakFleet(ctx context.Context) (string, error) {
-	err := inOrder(
+	return fmt.Sprintf("valkey 2.0.0 reached %d tenants and halted; %d were not touched", batch, len(tenants)-batch), inOrder(
 		func() error { return s.pinFleet(ctx, "2.0.0") },
 		func() error { return s.awaitState(ctx, definition(), status.StateStalled) },
+		func() error {
+			return s.awaitVersions(ctx, map[string]int{"2.0.0": batch, "1.0.0": len(tenants) - batch})
+		},
 		func() error { return s.show(ctx, 0, "status") },
 	)
-	var releases helmv2.HelmReleaseList
-	if err := errors.Join(err, s.Client.List(ctx, &releases, client.MatchingLabels{"apps.cozystack.io/application.kind": "Cache"})); err != nil {
-		return "", err
-	}
-	versions := map[string]int{}
-	for _, release := range releases.Items {
-		versions[release.Spec.Chart.Spec.Version]++
-	}
-	return fmt.Sprintf("valkey 2.0.0 reached %d tenants and halted; %d were not touched", versions["2.0.0"], versions["1.0.0"]),
-		expect("releases by version", versions, map[string]int{"2.0.0": batch, "1.0.0": len(tenants) - batch})
+}
+
+// awaitVersions waits, since the first release of a batch can fail before the second is written.
+func (s *stage) awaitVersions(ctx context.Context, want map[string]int) error {
+	return retry(ctx, func() error {
+		var releases helmv2.HelmReleaseList
+		err := s.Client.List(ctx, &releases, client.MatchingLabels{"apps.cozystack.io/application.kind": "Cache"})
+		versions := map[string]int{}
+		for _, release := range releases.Items {
+			versions[release.Spec.Chart.Spec.Version]++
+		}
+		return errors.Join(err, expect("releases by version", versions, want))
+	})
 }
 
 func (s *stage) healFleet(ctx context.Context) (string, error) {

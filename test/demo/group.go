@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -76,7 +78,12 @@ func (s *stage) expectOneAtATime(ctx context.Context, order []string, begin, end
 	if err := s.Client.List(ctx, &releases, client.InNamespace("shop")); err != nil {
 		return err
 	}
-	watcher, err := s.Client.Watch(ctx, &releases, &client.ListOptions{Namespace: "shop", Raw: &metav1.ListOptions{ResourceVersion: releases.ResourceVersion}})
+	// The API server ends a watch that is read too slowly, as this one is during act.
+	watcher, err := watchtools.NewRetryWatcherWithContext(ctx, releases.ResourceVersion, &cache.ListWatch{
+		WatchFuncWithContext: func(ctx context.Context, from metav1.ListOptions) (watch.Interface, error) {
+			return s.Client.Watch(ctx, &releases, &client.ListOptions{Namespace: "shop", Raw: &from})
+		},
+	})
 	if err != nil {
 		return err
 	}

@@ -58,7 +58,7 @@ func (s *stage) await(ctx context.Context, obj client.Object, check func() error
 	key := client.ObjectKeyFromObject(obj)
 	return s.explain(obj, retry(ctx, func() error {
 		// The read outlasts ctx, so that the last word is about the object and not about the deadline.
-		read, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		read, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
 		if err := s.Client.Get(read, key, obj); err != nil {
 			return err

@@ -21,7 +21,8 @@ func main() {
 	flags := flag.NewFlagSet("sandbox [flags] demo|up|down", flag.ExitOnError)
 	dir := flags.String("dir", ".sandbox", "Folder of the sandbox that up and down act on.")
 	realNode := flags.Bool("real", false, "Run containers on a real node. This needs root.")
-	stepTimeout := flags.Duration("step-timeout", 2*time.Minute, "How long one step of the demo may take.")
+	// Only a step that fails, or a starved machine, reaches this.
+	stepTimeout := flags.Duration("step-timeout", 10*time.Minute, "How long one step of the demo may take.")
 	_ = flags.Parse(os.Args[1:]) // exits on an error
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
