@@ -6,14 +6,14 @@ PATH=$PWD/bin/tools:$PATH
 
 shared_marker='# The values below are shared by all charts and are generated from charts/common/values.yaml.'
 
-# Usage: kustomization FOLDER RESOURCE...
+# Usage: kustomization FILE RESOURCE...
 kustomization() {
-  local folder=$1
+  local file=$1 folder=${1%/*}
   shift
   {
     printf 'apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\nresources:\n'
     printf '  - %s\n' "${@#"$folder/"}"
-  } >"$folder/kustomization.yaml"
+  } >"$file"
 }
 
 for service in "$@"; do
@@ -44,7 +44,10 @@ for service in "$@"; do
   cp "$fresh/values.schema.json" "$chart/"
 
   scripts/manifests.sh "$service" "$chart" >"deploy/$service/operator.yaml"
-  kustomization "deploy/$service" "deploy/$service"/crds/*.yaml operator.yaml
+  kustomization "deploy/$service/kustomization.yaml" operator.yaml
+  # The CRDs are a base of their own, so that deleting the operator's cannot take users' objects with it.
+  # This file has no extension, so that `kubectl apply -f` on the folder passes over it.
+  kustomization "deploy/$service/crds/Kustomization" "deploy/$service"/crds/*.yaml
   rm -rf "$fresh"
 done
 
@@ -58,7 +61,10 @@ done
 
 # Only this base holds the namespace, so that deleting one operator cannot take the others with it.
 services=(services/*)
-kustomization deploy/all namespace.yaml "${services[@]/services/..}"
+kustomization deploy/all/kustomization.yaml namespace.yaml "${services[@]/services/..}"
+bases=("${services[@]/services/../..}")
+mkdir -p deploy/all/crds
+kustomization deploy/all/crds/Kustomization "${bases[@]/%//crds}"
 
 # Flux's CRDs, for tests. Descriptions are left out.
 fresh=$(mktemp -d)

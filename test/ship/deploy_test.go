@@ -36,7 +36,8 @@ func TestABaseIsItsChartWithoutHelmsLabels(t *testing.T) {
 		}
 		// The file is compared, not the build: kustomize adds line breaks to folded text.
 		assert.ElementsMatch(t, want, testenv.ReadObjects(t, testenv.Path(t, "deploy", c.Name(), "operator.yaml")))
-		assert.Len(t, decode(t, kustomize(t, testenv.Path(t, "deploy", c.Name()))), len(want)+len(crdsOf(t, c.Name())))
+		assert.Len(t, decode(t, kustomize(t, testenv.Path(t, "deploy", c.Name()))), len(want), "deleting the base must leave the CRDs")
+		assert.Len(t, decode(t, kustomize(t, testenv.Path(t, "deploy", c.Name(), "crds"))), len(crdsOf(t, c.Name())))
 	})
 }
 
@@ -57,13 +58,13 @@ func TestTheBasesInstallWorkingOperators(t *testing.T) {
 	useSandbox(t)
 	var bases []*unstructured.Unstructured
 	for _, name := range sandbox.Operators {
-		manifests := kustomize(t, testenv.Path(t, "deploy", name))
+		manifests := kustomize(t, testenv.Path(t, "deploy", name, "crds")) + "---\n" + kustomize(t, testenv.Path(t, "deploy", name))
 		bases = append(bases, decode(t, manifests)...)
 		if slices.Contains(operators, name) {
 			applyManifests(t, manifests)
 		}
 	}
-	all := decode(t, kustomize(t, testenv.Path(t, "deploy", "all")))
+	all := decode(t, kustomize(t, testenv.Path(t, "deploy", "all"))+"---\n"+kustomize(t, testenv.Path(t, "deploy", "all", "crds")))
 	require.Equal(t, "Namespace", all[0].GetKind())
 	require.ElementsMatch(t, bases, all[1:])
 	require.NoError(t, dryRun(t, all[0]))
