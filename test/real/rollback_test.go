@@ -55,9 +55,7 @@ func TestABadChangeTouchesOneTargetAndIsRolledBack(t *testing.T) {
 			t.Logf("it answers on the old revision %.0f s after its failure", time.Since(failed).Seconds())
 
 			fleet.change("crash-4s") // as Git would
-			testenv.Eventually(t, func(check *assert.CollectT) {
-				assert.Contains(check, fleet.await(rollout.ReasonRolledBack), "was rolled back")
-			})
+			fleet.awaitMessage("was rolled back")
 			assert.Len(t, fleet.holding(t, "serve"), c.size)
 			for _, deployment := range fleet.deployments(t)[1:] {
 				assert.EqualValues(t, 1, deployment.Generation, deployment.Name)
@@ -175,9 +173,8 @@ func TestChecks(t *testing.T) {
 			t.Parallel()
 			fleet := newFunctions(t, 2, "max-in-flight=1", "soak=0s", "checks="+check)
 			fleet.change("errors")
-			testenv.Eventually(t, func(c *assert.CollectT) {
-				assert.Regexp(c, "waiting for .*check "+check+" cannot pass: .*"+problem, fleet.await(rollout.ReasonRolling))
-			})
+			fleet.awaitMessage(problem)
+			assert.Regexp(t, "waiting for .*check "+check+" cannot pass: .*"+problem, fleet.await(rollout.ReasonRolling))
 			fleet.set("target-timeout=1s")
 			assert.Contains(t, fleet.await(rollout.ReasonHalted), problem)
 			assert.Len(t, fleet.holding(t, "errors"), 1)
