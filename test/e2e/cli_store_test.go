@@ -104,6 +104,7 @@ func (u cliUser) storeStory() {
 
 	digest := strings.Fields(push(0, fixed, "--replace"))[4]
 	publisher.run(0, "store submit NS 1.0.0")
+	assert.Regexp(u, "may have been replaced.*--digest", reviewer.run(2, "store pass NS 1.0.0"))
 	assert.Contains(u, reviewer.run(2, "store pass NS 1.0.0 --digest 000000000000"), "has the digest")
 	assert.Contains(u, reviewer.run(2, "store show NS 1.0.0"), "--s3-endpoint")
 	assert.Contains(u, reviewer.run(1, "store diff NS 1.0.0 --s3-endpoint "+bucket), "+   fixed\n")

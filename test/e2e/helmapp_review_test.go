@@ -87,7 +87,7 @@ Files
   + README.md
   +   Read \x1b[2Jme.
 To pass what you have read: quintet store pass agent 1.1.0 --digest sha256:`+v.Spec.Digest+"\n", reviewer.run(1, "store diff agent 1.1.0"))
-	assert.Regexp(t, `(?s)Signed by +a key that the store does not know.*submitted.*values.yaml\n  host: true\nREADME\n`,
+	assert.Regexp(t, `(?s)Signed by +someone, but not checked.*submitted.*values.yaml\n  host: true\nREADME\n`,
 		reviewer.run(0, "store show agent 1.1.0"))
 	dir := t.TempDir()
 	reviewer.run(0, "store pull agent 1.1.0 -d "+dir)

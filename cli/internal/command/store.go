@@ -40,18 +40,34 @@ func (s *session) store() *cobra.Command {
 		s.review(helmapp.ActionRecover, "Put a suspended version, or all of a chart, back"))
 }
 
-func openStore(ctx context.Context, c *cluster.Cluster, timeout time.Duration) (publish.Store, error) {
-	if err := c.Require(versionKind()); err != nil {
-		return publish.Store{}, err
-	}
-	return publish.Open(ctx, c.Client, timeout)
+// opensStore makes a command's RunE of a function that needs the store.
+func (s *session) opensStore(
+	cmd *cobra.Command, options *publish.Options, run func(context.Context, *cluster.Cluster, publish.Store, []string) error,
+) *cobra.Command {
+	cmd.RunE = s.connected(func(ctx context.Context, c *cluster.Cluster, args []string) error {
+		if err := c.Require(versionKind()); err != nil {
+			return err
+		}
+		store, err := publish.Open(ctx, c.Client, *options)
+		if err != nil {
+			return err
+		}
+		return run(ctx, c, store, args)
+	})
+	return s.withOutput(cmd)
 }
 
-func bindBucket(cmd *cobra.Command, bind func(*flag.FlagSet), when string) {
+func bindBucket(cmd *cobra.Command, options *publish.Options, when string) {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
-	bind(flags)
+	options.Bucket.Bind(flags)
 	flags.Lookup("s3-endpoint").Usage = "URL of the operator's S3 server, as you reach it. " + when
 	cmd.Flags().AddGoFlagSet(flags)
+}
+
+func (s *session) bindSelector(cmd *cobra.Command, selector *publish.Selector) {
+	cmd.ValidArgsFunction = s.completeCharts
+	cmd.Flags().StringVar(&selector.App, "app", "", "The app, if several have this chart")
+	cmd.Flags().StringVar(&selector.Digest, "digest", "", "Fail unless the package has this SHA-256, or one that begins so")
 }
 
 // written is a version after a write.
@@ -63,15 +79,10 @@ type written struct {
 
 // inStore makes a RunE of a function that writes to the store. It shows the versions that were written, also after an error.
 func (s *session) inStore(
-	cmd *cobra.Command, write func(context.Context, publish.Store, []string) ([]publish.Result, error),
+	cmd *cobra.Command, options *publish.Options, write func(context.Context, publish.Store, []string) ([]publish.Result, error),
 ) *cobra.Command {
-	var timeout time.Duration
-	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "How long to wait for the operator's verdict; 0 does not wait")
-	cmd.RunE = s.connected(func(ctx context.Context, c *cluster.Cluster, args []string) error {
-		store, err := openStore(ctx, c, timeout)
-		if err != nil {
-			return err
-		}
+	cmd.Flags().DurationVar(&options.Patience, "timeout", time.Minute, "How long to wait for the operator's verdict; 0 does not wait")
+	return s.opensStore(cmd, options, func(ctx context.Context, c *cluster.Cluster, store publish.Store, args []string) error {
 		results, err := write(ctx, store, args)
 		if len(results) == 0 {
 			return err
@@ -94,10 +105,10 @@ func (s *session) inStore(
 			}
 		}))
 	})
-	return s.withOutput(cmd)
 }
 
 func (s *session) push() *cobra.Command {
+	var store publish.Options
 	var options publish.PushOptions
 	var packages []preview.Package
 	cmd := s.inStore(&cobra.Command{
@@ -107,7 +118,7 @@ func (s *session) push() *cobra.Command {
 			"A chart above 1 MiB goes straight to the bucket, with your AWS credentials.",
 		Example: "  helm package ./web && quintet store push web-1.2.0.tgz",
 		Args:    takes(1, -1), ValidArgsFunction: cobra.FixedCompletions([]string{"tgz"}, cobra.ShellCompDirectiveFilterFileExt),
-	}, func(ctx context.Context, store publish.Store, _ []string) (results []publish.Result, err error) {
+	}, &store, func(ctx context.Context, store publish.Store, _ []string) ([]publish.Result, error) {
 		return store.Push(ctx, options, packages...)
 	})
 	write := cmd.RunE
@@ -128,7 +139,7 @@ func (s *session) push() *cobra.Command {
 		"The app to add it to (default: the one that has this chart, or else the chart's name)")
 	cmd.Flags().StringVar(&options.Workspace, "workspace", "", "The workspace of an app that is created")
 	cmd.Flags().BoolVar(&options.Replace, "replace", false, "Replace the package of a draft or a rejected version")
-	bindBucket(cmd, options.Bucket.Bind, "Only a chart above 1 MiB needs it.")
+	bindBucket(cmd, &store, "Only a chart above 1 MiB needs it.")
 	return cmd
 }
 
@@ -175,16 +186,13 @@ func addProvenance(pkg *preview.Package, archive string) error {
 
 func (s *session) review(action helmapp.Action, short string) *cobra.Command {
 	review := publish.Review{Action: action}
-	cmd := &cobra.Command{
-		Use: string(action) + " CHART VERSION", Short: short, Args: takes(2, 2), ValidArgsFunction: s.completeCharts,
-	}
+	cmd := &cobra.Command{Use: string(action) + " CHART VERSION", Short: short, Args: takes(2, 2)}
 	if action == helmapp.ActionSuspend || action == helmapp.ActionRecover {
 		cmd.Use, cmd.Args = string(action)+" CHART [VERSION]", takes(1, 2)
 	}
 	cmd.Flags().StringVarP(&review.Message, "message", "m", "", "A comment for the audit record")
-	cmd.Flags().StringVar(&review.App, "app", "", "The app, if several have this chart")
-	cmd.Flags().StringVar(&review.Digest, "digest", "", "Act only if the package has this SHA-256, or one that begins so")
-	return s.inStore(cmd, func(ctx context.Context, store publish.Store, args []string) ([]publish.Result, error) {
+	s.bindSelector(cmd, &review.Selector)
+	return s.inStore(cmd, &publish.Options{}, func(ctx context.Context, store publish.Store, args []string) ([]publish.Result, error) {
 		review.Chart, review.Version = args[0], strings.Join(args[1:], "")
 		return store.Review(ctx, review)
 	})

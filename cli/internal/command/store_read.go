@@ -23,29 +23,22 @@ import (
 )
 
 // readsChart completes a command that reads the version that its arguments name.
-func (s *session) readsChart(
-	cmd *cobra.Command, run func(context.Context, publish.Store, publish.ReadOptions) error,
-) *cobra.Command {
-	var options publish.ReadOptions
-	cmd.Args, cmd.ValidArgsFunction = takes(2, 2), s.completeCharts
-	cmd.Flags().StringVar(&options.App, "app", "", "The app, if several have this chart")
-	cmd.Flags().StringVar(&options.Digest, "digest", "", "Fail unless the package has this SHA-256, or one that begins so")
-	bindBucket(cmd, options.Bucket.Bind, "It is needed if the operator keeps packages in a bucket.")
-	cmd.RunE = s.connected(func(ctx context.Context, c *cluster.Cluster, args []string) error {
-		store, err := openStore(ctx, c, 0)
-		if err != nil {
-			return err
-		}
-		options.Chart, options.Version = args[0], args[1]
-		return run(ctx, store, options)
+func (s *session) readsChart(cmd *cobra.Command, run func(context.Context, publish.Store, publish.Selector) error) *cobra.Command {
+	var options publish.Options
+	var selector publish.Selector
+	cmd.Args = takes(2, 2)
+	s.bindSelector(cmd, &selector)
+	bindBucket(cmd, &options, "It is needed if the operator keeps packages in a bucket.")
+	return s.opensStore(cmd, &options, func(ctx context.Context, _ *cluster.Cluster, store publish.Store, args []string) error {
+		selector.Chart, selector.Version = args[0], args[1]
+		return run(ctx, store, selector)
 	})
-	return s.withOutput(cmd)
 }
 
 func (s *session) showChart() *cobra.Command {
 	cmd := &cobra.Command{Use: "show CHART VERSION", Short: "Show a version's history, signer, default values and README"}
-	return s.readsChart(cmd, func(ctx context.Context, store publish.Store, options publish.ReadOptions) error {
-		chart, err := store.Read(ctx, options)
+	return s.readsChart(cmd, func(ctx context.Context, store publish.Store, selector publish.Selector) error {
+		chart, err := store.Read(ctx, selector)
 		if err != nil {
 			return err
 		}
@@ -56,7 +49,7 @@ func (s *session) showChart() *cobra.Command {
 func printChart(screen view.Screen, chart *publish.Chart) {
 	signer := chart.Signer
 	if signer == "" && len(chart.Provenance) > 0 {
-		signer = "a key that the store does not know"
+		signer = "someone, but not checked against a key that the store trusts"
 	}
 	screen.Line(view.Bold, "%s %s", chart.Chart, chart.Version.Version)
 	var rows [][]any
@@ -94,8 +87,8 @@ func (s *session) pull() *cobra.Command {
 	var destination string
 	cmd := &cobra.Command{Use: "pull CHART VERSION", Short: "Save a version's package and provenance file, in whatever state it is"}
 	cmd.Flags().StringVarP(&destination, "destination", "d", ".", "The folder to save them in")
-	return s.readsChart(cmd, func(ctx context.Context, store publish.Store, options publish.ReadOptions) error {
-		chart, err := store.Read(ctx, options)
+	return s.readsChart(cmd, func(ctx context.Context, store publish.Store, selector publish.Selector) error {
+		chart, err := store.Read(ctx, selector)
 		if err != nil {
 			return err
 		}
@@ -131,12 +124,12 @@ func (s *session) diffChart() *cobra.Command {
 	cmd.Flags().StringVar(&baseVersion, "against", "", "The version to compare with (default: the nearest released one)")
 	cmd.Flags().StringVar(&valuesFile, "values", "", "A file of values to render both with")
 	limits.Bind(cmd.Flags())
-	return s.readsChart(cmd, func(ctx context.Context, store publish.Store, options publish.ReadOptions) error {
+	return s.readsChart(cmd, func(ctx context.Context, store publish.Store, selector publish.Selector) error {
 		values, err := readValues(valuesFile)
 		if err != nil {
 			return err
 		}
-		chart, base, err := store.ReadWithBase(ctx, options, baseVersion)
+		chart, base, err := store.ReadWithBase(ctx, selector, baseVersion)
 		if err != nil {
 			return err
 		}

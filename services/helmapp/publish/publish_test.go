@@ -33,15 +33,14 @@ var stored = []plan.Version{
 
 func TestChoose(t *testing.T) {
 	for want, review := range map[string]Review{
-		"site-1":                       {Action: v1alpha1.ActionSuspend, Chart: "web", Version: "1"},
-		"site-1 site-2":                {Action: v1alpha1.ActionSuspend, Chart: "web"},
-		"fork-3":                       {Action: v1alpha1.ActionPass, Chart: "web", Version: "3", App: "fork"},
-		"site-3":                       {Action: v1alpha1.ActionPass, Chart: "web", Version: "3", Digest: "sha256:C"},
-		"error: more than once":        {Action: v1alpha1.ActionPass, Chart: "web", Version: "3"},
-		`error: has the digest "aa"`:   {Action: v1alpha1.ActionSuspend, Chart: "web", Version: "1", Digest: "b"},
-		"error: its state is active":   {Action: v1alpha1.ActionPass, Chart: "web", Version: "1"},
-		"error: no web 4; it has 3, 1": {Action: v1alpha1.ActionPass, Chart: "web", Version: "4"},
-		"error: has no chart api":      {Action: v1alpha1.ActionPass, Chart: "api", Version: "1"},
+		"site-1":                       {Action: v1alpha1.ActionSuspend, Selector: Selector{Chart: "web", Version: "1"}},
+		"site-1 site-2":                {Action: v1alpha1.ActionSuspend, Selector: Selector{Chart: "web"}},
+		"fork-3":                       {Action: v1alpha1.ActionPass, Selector: Selector{Chart: "web", Version: "3", App: "fork"}},
+		"site-3":                       {Action: v1alpha1.ActionPass, Selector: Selector{Chart: "web", Version: "3", Digest: "sha256:C"}},
+		"error: more than once":        {Action: v1alpha1.ActionPass, Selector: Selector{Chart: "web", Version: "3"}},
+		`error: has the digest "aa"`:   {Action: v1alpha1.ActionSuspend, Selector: Selector{Chart: "web", Version: "1", Digest: "b"}},
+		"error: its state is active":   {Action: v1alpha1.ActionPass, Selector: Selector{Chart: "web", Version: "1"}},
+		"error: no web 4; it has 3, 1": {Action: v1alpha1.ActionPass, Selector: Selector{Chart: "web", Version: "4"}},
 	} {
 		chosen, err := review.choose(stored)
 		if cause, fails := strings.CutPrefix(want, "error: "); fails {
@@ -54,6 +53,11 @@ func TestChoose(t *testing.T) {
 		}
 		assert.Equal(t, want, strings.Join(names, " "), err)
 	}
+}
+
+func TestAChartWithoutVersionsIsNamed(t *testing.T) {
+	_, err := Selector{Chart: "api", Version: "1"}.named(nil)
+	assert.ErrorContains(t, err, "has no chart api")
 }
 
 func TestAPackageGoesWhereItsChartIsPublished(t *testing.T) {

@@ -17,7 +17,6 @@ import (
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
-	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
 	"github.com/quintet-dev/quintet/services/helmapp/preview"
@@ -31,8 +30,6 @@ type PushOptions struct {
 	Workspace string
 	// Replace allows other bytes for a version that is a draft or was rejected.
 	Replace bool
-	// Bucket is the operator's. Only a package that is too large for spec.data needs it.
-	Bucket bucket.Options
 }
 
 // The actions of a push.
@@ -45,16 +42,8 @@ const (
 // Push stores each package as a draft, unless the store has it. It returns the versions that it stored or found,
 // also together with an error.
 func (s Store) Push(ctx context.Context, options PushOptions, packages ...preview.Package) (results []Result, err error) {
-	store, err := bucket.Open(options.Bucket)
-	if err != nil {
-		return nil, err
-	}
 	for _, pkg := range packages {
-		stored, err := observe.VersionsOfChart(ctx, s.client, pkg.Metadata.Name)
-		if err != nil {
-			return results, err
-		}
-		v, action, err := s.push(ctx, options, store, stored, pkg)
+		v, action, err := s.push(ctx, options, pkg)
 		if err != nil {
 			return results, err
 		}
@@ -73,14 +62,16 @@ func (s Store) Push(ctx context.Context, options PushOptions, packages ...previe
 	return results, nil
 }
 
-func (s Store) push(
-	ctx context.Context, options PushOptions, store *bucket.Bucket, stored []plan.Version, pkg preview.Package,
-) (*plan.Version, string, error) {
+func (s Store) push(ctx context.Context, options PushOptions, pkg preview.Package) (*plan.Version, string, error) {
+	stored, err := observe.VersionsOfChart(ctx, s.client, pkg.Metadata.Name)
+	if err != nil {
+		return nil, "", err
+	}
 	appName, existing := place(stored, pkg, options.App)
 	if existing != nil && holds(existing, pkg) {
 		return existing, Unchanged, nil
 	}
-	if pkg.NeedsBucket && store == nil {
+	if pkg.NeedsBucket && s.bucket == nil {
 		return nil, "", fmt.Errorf(
 			"%s %s has %d KiB, and above %d a chart goes in the operator's bucket; name that with --s3-endpoint",
 			pkg.Metadata.Name, pkg.Metadata.Version, (len(pkg.Bytes)+1023)>>10, v1alpha1.MaxInlineBytes>>10)
@@ -93,7 +84,7 @@ func (s Store) push(
 			if err := mayReplace(existing, pkg, options.Replace); err != nil {
 				return err
 			}
-			return s.write(ctx, store, existing, pkg)
+			return s.write(ctx, existing, pkg)
 		})
 		return existing, Replaced, err
 	}
@@ -105,7 +96,7 @@ func (s Store) push(
 	name := objectName(pkg.Metadata.Name+"-"+pkg.Metadata.Version, validation.DNS1123SubdomainMaxLength)
 	v := &plan.Version{ObjectMeta: s.metadata(name, app.Labels[v1alpha1.WorkspaceLabel])}
 	v.Labels[v1alpha1.AppLabel] = app.Name
-	err = s.write(ctx, store, v, pkg)
+	err = s.write(ctx, v, pkg)
 	if apierrors.IsAlreadyExists(err) {
 		if err := s.reread(ctx, v); err != nil || (holds(v, pkg) && v.DeletionTimestamp == nil) {
 			return v, Unchanged, err
@@ -139,20 +130,12 @@ func place(stored []plan.Version, pkg preview.Package, app string) (string, *pla
 
 // holds reports whether a push of pkg would add nothing to v.
 func holds(v *plan.Version, pkg preview.Package) bool {
-	return sameArchive(v, pkg) && (len(pkg.Provenance) == 0 || bytes.Equal(v.Spec.Provenance, pkg.Provenance))
-}
-
-// sameArchive looks at the data of a version that the operator has not accepted, as its spec.digest may be stale.
-func sameArchive(v *plan.Version, pkg preview.Package) bool {
-	if plan.Inline(v) && !plan.Checked(v, true) {
-		return cmp.Or(v.Spec.CachedDataSum, archive.Digest(v.Spec.Data)) == pkg.Digest
-	}
-	return v.Spec.Digest == pkg.Digest
+	return plan.PresentDigest(v) == pkg.Digest && (len(pkg.Provenance) == 0 || bytes.Equal(v.Spec.Provenance, pkg.Provenance))
 }
 
 func mayReplace(v *plan.Version, pkg preview.Package, asked bool) error {
 	difference := "other bytes"
-	if sameArchive(v, pkg) {
+	if plan.PresentDigest(v) == pkg.Digest {
 		difference = "another provenance file or none"
 	}
 	switch state := cmp.Or(v.Status.State, v1alpha1.StateDraft); {
@@ -166,7 +149,7 @@ func mayReplace(v *plan.Version, pkg preview.Package, asked bool) error {
 }
 
 // write creates or updates v with pkg as its package.
-func (s Store) write(ctx context.Context, store *bucket.Bucket, v *plan.Version, pkg preview.Package) error {
+func (s Store) write(ctx context.Context, v *plan.Version, pkg preview.Package) error {
 	v.Spec = v1alpha1.HelmApplicationVersionSpec{Digest: pkg.Digest, Provenance: pkg.Provenance}
 	v.Spec.Name, v.Spec.Version = pkg.Metadata.Name, pkg.Metadata.Version
 	send := func(c client.Client, v *plan.Version) error {
@@ -189,7 +172,7 @@ func (s Store) write(ctx context.Context, store *bucket.Bucket, v *plan.Version,
 	if err != nil {
 		return err
 	}
-	err = store.Put(ctx, keys[0], pkg.Bytes)
+	err = s.bucket.Put(ctx, keys[0], pkg.Bytes)
 	if err != nil {
 		return err
 	}
@@ -204,9 +187,8 @@ func (s Store) ensureApp(ctx context.Context, name, workspace string, chart v1al
 	err := s.client.Get(ctx, client.ObjectKey{Name: name}, app)
 	if apierrors.IsNotFound(err) {
 		app.ObjectMeta = s.metadata(name, workspace)
-		app.Spec = v1alpha1.HelmApplicationSpec{
-			Name: chart.Name, Description: status.Truncate(chart.Description, 512), AppHome: chart.Home, Icon: chart.Icon,
-		}
+		// With no description or home page of its own, the app shows those of its newest release.
+		app.Spec = v1alpha1.HelmApplicationSpec{Name: chart.Name, Icon: chart.Icon}
 		err = s.client.Create(ctx, app)
 		if apierrors.IsAlreadyExists(err) {
 			return s.ensureApp(ctx, name, workspace, chart)

@@ -14,15 +14,6 @@ import (
 	"github.com/quintet-dev/quintet/services/helmapp/preview"
 )
 
-// ReadOptions name one version, in any state.
-type ReadOptions struct {
-	Chart, Version string
-	// App and Digest, if set, narrow the choice, as for a Review.
-	App, Digest string
-	// Bucket is the operator's. It is needed once the operator has moved the package there.
-	Bucket bucket.Options
-}
-
 // Chart is a version with its package.
 type Chart struct {
 	preview.Version
@@ -37,24 +28,24 @@ type Chart struct {
 }
 
 // Read returns a version. Its package has passed the operator's checks, and is the one that a pass would be for.
-func (s Store) Read(ctx context.Context, options ReadOptions) (*Chart, error) {
-	v, _, err := s.find(ctx, options)
+func (s Store) Read(ctx context.Context, selector Selector) (*Chart, error) {
+	v, _, err := s.find(ctx, selector)
 	if err != nil {
 		return nil, err
 	}
-	return s.read(ctx, v, options.Bucket)
+	return s.read(ctx, v)
 }
 
 // ReadWithBase also returns the version to compare with: baseVersion if that is given, or else the last released one,
 // which is nil if there is none.
-func (s Store) ReadWithBase(ctx context.Context, options ReadOptions, baseVersion string) (chart, base *Chart, err error) {
-	v, stored, err := s.find(ctx, options)
+func (s Store) ReadWithBase(ctx context.Context, selector Selector, baseVersion string) (chart, base *Chart, err error) {
+	v, stored, err := s.find(ctx, selector)
 	if err != nil {
 		return nil, nil, err
 	}
 	other := lastReleased(v, stored)
 	if baseVersion != "" {
-		named, err := Review{Chart: options.Chart, Version: baseVersion}.named(stored)
+		named, err := Selector{Chart: selector.Chart, Version: baseVersion}.named(stored)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -65,18 +56,18 @@ func (s Store) ReadWithBase(ctx context.Context, options ReadOptions, baseVersio
 			}
 		}
 	}
-	if chart, err = s.read(ctx, v, options.Bucket); err != nil || other == nil {
+	if chart, err = s.read(ctx, v); err != nil || other == nil {
 		return chart, nil, err
 	}
-	base, err = s.read(ctx, other, options.Bucket)
+	base, err = s.read(ctx, other)
 	return chart, base, err
 }
 
-func (s Store) find(ctx context.Context, options ReadOptions) (v *plan.Version, stored []plan.Version, err error) {
-	if stored, err = observe.VersionsOfChart(ctx, s.client, options.Chart); err != nil {
+func (s Store) find(ctx context.Context, selector Selector) (v *plan.Version, stored []plan.Version, err error) {
+	if stored, err = observe.VersionsOfChart(ctx, s.client, selector.Chart); err != nil {
 		return nil, nil, err
 	}
-	named, err := Review{Chart: options.Chart, Version: options.Version, App: options.App, Digest: options.Digest}.named(stored)
+	named, err := selector.named(stored)
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -103,20 +94,16 @@ func lastReleased(v *plan.Version, stored []plan.Version) *plan.Version {
 	return nil
 }
 
-func (s Store) read(ctx context.Context, v *plan.Version, location bucket.Options) (*Chart, error) {
-	store, err := bucket.Open(location)
-	if err != nil {
-		return nil, err
-	}
+func (s Store) read(ctx context.Context, v *plan.Version) (*Chart, error) {
 	chosen := v.Revision()
 	if err := s.reread(ctx, v); err != nil {
 		return nil, err
 	}
-	pkg, err := observe.Package(ctx, v, store)
+	pkg, err := observe.Package(ctx, v, s.bucket)
 	switch {
 	case v.Revision() != chosen:
 		return nil, fmt.Errorf("%s has just changed; try again", title(v))
-	case errors.Is(err, plan.ErrNoPackage) && store == nil:
+	case errors.Is(err, bucket.ErrNotFound) && s.bucket == nil:
 		return nil, fmt.Errorf("the package of %s is not in its object; name the operator's bucket with --s3-endpoint", title(v))
 	case err != nil:
 		return nil, fmt.Errorf("read the package of %s: %w", title(v), err)

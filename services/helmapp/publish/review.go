@@ -16,14 +16,21 @@ import (
 	"github.com/quintet-dev/quintet/services/helmapp/preview"
 )
 
-// Review is one step of the review.
-type Review struct {
-	Action v1alpha1.Action
-	// With no Version, the action applies to each version of Chart that allows it.
+// Selector names versions, in any state.
+type Selector struct {
+	// With no Version, it names each version of Chart.
 	Chart, Version string
 	// App and Digest, if set, narrow the choice. Digest is a SHA-256 in hex, or its beginning.
 	App, Digest string
-	Message     string
+}
+
+func (r Selector) digest() string { return strings.ToLower(strings.TrimPrefix(r.Digest, "sha256:")) }
+
+// Review is one step of the review, for each selected version that allows it.
+type Review struct {
+	Selector
+	Action  v1alpha1.Action
+	Message string
 }
 
 // Review takes the step. It returns the versions that it changed, also together with an error.
@@ -79,22 +86,26 @@ func (r Review) choose(stored []plan.Version) ([]plan.Version, error) {
 			allowed = append(allowed, v)
 		}
 	}
+	replaced := func(v plan.Version) bool { return plan.MayBeReplaced(&v) }
 	switch {
 	case len(allowed) == 0:
 		return nil, refusal
 	case len(allowed) > 1 && r.Version != "":
 		return nil, ambiguous(allowed)
+	case r.Action == v1alpha1.ActionPass && r.digest() == "" && slices.ContainsFunc(allowed, replaced):
+		return nil, fmt.Errorf("the package of %[1]s may have been replaced since you read it; "+
+			"run quintet store diff %[1]s, and pass it with the --digest that this prints", title(&allowed[0]))
 	}
 	return allowed, nil
 }
 
-// named returns the versions that have the chart name, version, app and digest, or says why there are none.
-func (r Review) named(stored []plan.Version) ([]plan.Version, error) {
+// named returns those of a chart's versions that have the version, app and digest, or says why there are none.
+func (r Selector) named(stored []plan.Version) ([]plan.Version, error) {
 	name := strings.TrimSpace(r.Chart + " " + r.Version)
 	var versions []string
 	var named []plan.Version
 	for _, v := range stored {
-		if v.Spec.Name != r.Chart || v.DeletionTimestamp != nil || (r.App != "" && v.AppID() != r.App) {
+		if v.DeletionTimestamp != nil || (r.App != "" && v.AppID() != r.App) {
 			continue
 		}
 		versions = append(versions, v.Spec.Version)
@@ -110,8 +121,8 @@ func (r Review) named(stored []plan.Version) ([]plan.Version, error) {
 	case len(named) == 0:
 		return nil, fmt.Errorf("the store has no %s; it has %s", name, rollout.Names(versions))
 	}
-	found, digest := named[0].Spec.Digest, strings.ToLower(strings.TrimPrefix(r.Digest, "sha256:"))
-	named = slices.DeleteFunc(named, func(v plan.Version) bool { return !strings.HasPrefix(v.Spec.Digest, digest) })
+	found, digest := plan.PresentDigest(&named[0]), r.digest()
+	named = slices.DeleteFunc(named, func(v plan.Version) bool { return !strings.HasPrefix(plan.PresentDigest(&v), digest) })
 	if len(named) == 0 {
 		return nil, fmt.Errorf("%s has the digest %q, not %s", name, found, digest)
 	}

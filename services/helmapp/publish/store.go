@@ -14,6 +14,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
 	"github.com/quintet-dev/quintet/services/helmapp/preview"
 )
@@ -21,11 +22,21 @@ import (
 // conflictBackoff outlasts the few writes with which the operator takes up a version.
 var conflictBackoff = wait.Backoff{Steps: 8, Duration: 10 * time.Millisecond, Factor: 2, Jitter: 0.1}
 
+// Options say how a Store works.
+type Options struct {
+	// Patience is how long a push or a release waits for the operator's verdict. Zero does not wait.
+	Patience time.Duration
+	// Bucket is the operator's. It is needed to push a package that is too large for spec.data, and to read one that
+	// the operator has moved.
+	Bucket bucket.Options
+}
+
 // Store is the store as one user sees it.
 type Store struct {
 	client   client.Client
 	user     string
 	patience time.Duration
+	bucket   *bucket.Bucket
 }
 
 // Result is a version after a write.
@@ -35,14 +46,14 @@ type Result struct {
 	Action string `json:"action,omitempty"`
 }
 
-// Open asks the API server who the caller is. c has no cache. A push or a release waits for the
-// operator's verdict for up to patience, or not at all if that is zero.
-func Open(ctx context.Context, c client.Client, patience time.Duration) (Store, error) {
+// Open asks the API server who the caller is. c has no cache.
+func Open(ctx context.Context, c client.Client, options Options) (Store, error) {
 	self := &authenticationv1.SelfSubjectReview{}
 	if err := c.Create(ctx, self); err != nil {
 		return Store{}, fmt.Errorf("ask for your user name: %w", err)
 	}
-	return Store{c, self.Status.UserInfo.Username, patience}, nil
+	packages, err := bucket.Open(options.Bucket)
+	return Store{c, self.Status.UserInfo.Username, options.Patience, packages}, err
 }
 
 // reread replaces v whole. Reading into it would keep the fields that the stored version has lost.

@@ -79,24 +79,3 @@ func (s *HelmApplicationVersionStatus) Enter(record AuditRecord) {
 	s.State = record.State
 	s.Audit = append([]AuditRecord{record}, s.Audit[:min(len(s.Audit), MaxAuditRecords-1)]...)
 }
-
-// Review suspends or recovers a whole app. It applies the action to each of the app's
-// versions that allows it, and returns those, changed, for the caller to write.
-func (a *HelmApplication) Review(
-	action Action, versions []HelmApplicationVersion, user, message string, now time.Time,
-) ([]HelmApplicationVersion, error) {
-	if action != ActionSuspend && action != ActionRecover {
-		return nil, fmt.Errorf("cannot %s a whole app: only %s and %s apply to one", action, ActionSuspend, ActionRecover)
-	}
-	if from := transitions[action].from[0]; a.Status.State != from {
-		return nil, fmt.Errorf("cannot %s app %s: its state is %s, not %s", action, a.Name, cmp.Or(a.Status.State, StateDraft),
-			from)
-	}
-	var changed []HelmApplicationVersion
-	for _, version := range versions {
-		if version.AppID() == a.AppID() && version.Review(action, user, message, now) == nil {
-			changed = append(changed, version)
-		}
-	}
-	return changed, nil
-}

@@ -44,27 +44,3 @@ func TestReviewKeepsTheNewestTenRecordsAndBindsAPass(t *testing.T) {
 	assert.Equal(t, "u/3", v.Status.Audit[0].Revision)
 	assert.Equal(t, 2, v.Status.Audit[9].Time.Second())
 }
-
-func TestReviewOfAWholeApp(t *testing.T) {
-	version := func(name, app string, state State) HelmApplicationVersion {
-		return HelmApplicationVersion{
-			ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{AppLabel: app}},
-			Status:     HelmApplicationVersionStatus{State: state},
-		}
-	}
-	versions := []HelmApplicationVersion{
-		version("a", "web", StateActive), version("b", "web", StateDraft), version("c", "db", StateActive),
-	}
-	app := &HelmApplication{ObjectMeta: metav1.ObjectMeta{Name: "web"}, Status: HelmApplicationStatus{State: StateActive}}
-
-	changed, err := app.Review(ActionSuspend, versions, "ann", "", noon)
-	require.NoError(t, err)
-	require.Len(t, changed, 1)
-	assert.Equal(t, []any{"a", StateSuspended, StateActive},
-		[]any{changed[0].Name, changed[0].Status.State, versions[0].Status.State})
-
-	_, err = app.Review(ActionRecover, versions, "ann", "", noon)
-	assert.ErrorContains(t, err, "its state is active")
-	_, err = app.Review(ActionSubmit, versions, "ann", "", noon)
-	assert.ErrorContains(t, err, "whole app")
-}

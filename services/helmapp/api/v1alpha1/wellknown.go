@@ -29,6 +29,8 @@ const (
 const (
 	// CheckedAnnotation is a fingerprint of the spec whose package passed the checks. Removing it asks for a new check.
 	CheckedAnnotation = "store.quintet.dev/checked"
+	// OriginalDigestAnnotation is the digest of the package that a version was created with, until that is replaced.
+	OriginalDigestAnnotation = "store.quintet.dev/original-digest"
 	// PublishedAtAnnotation is the time from which a version holds its chart name and version.
 	PublishedAtAnnotation = "store.quintet.dev/published-at"
 	// PublishedDigestAnnotation is the only digest that a published version is ever served with.

@@ -21,14 +21,14 @@ const MaxPackageBytes = 20 << 20
 
 const requestTimeout = 30 * time.Second
 
-// These two are facts about an object. Any other error means that the bucket could not be used.
+// Each error of a Bucket is one of the first three.
 var (
-	ErrNotFound = errors.New("the bucket has no such object")
-	ErrTooLarge = fmt.Errorf("it is larger than %d MiB", MaxPackageBytes>>20)
+	ErrNotFound    = errors.New("there is no package")
+	ErrTooLarge    = fmt.Errorf("it is larger than %d MiB", MaxPackageBytes>>20)
+	ErrUnavailable = errors.New("the bucket cannot be used")
+	// ErrDenied comes with ErrUnavailable. S3 answers so for a missing object too, unless the caller may list.
+	ErrDenied = errors.New("the object is missing or may not be read")
 )
-
-// ErrDenied is S3's answer for an object that may not be read, and also for a missing one if the caller may not list.
-var ErrDenied = errors.New("access denied")
 
 // Options locate a bucket. Credentials come from the environment.
 type Options struct {
@@ -147,5 +147,5 @@ func (b *Bucket) failed(operation, key string, err error) error {
 	if network, ok := errors.AsType[*net.OpError](err); ok {
 		err = network.Err
 	}
-	return fmt.Errorf("%s %s in bucket %s: %w", operation, key, b.name, err)
+	return fmt.Errorf("%w: %s %s in bucket %s: %w", ErrUnavailable, operation, key, b.name, err)
 }

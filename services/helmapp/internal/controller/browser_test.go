@@ -2,9 +2,11 @@ package controller
 
 import (
 	"bufio"
+	"encoding/base64"
 	"encoding/json"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -108,4 +110,14 @@ func (b *browser) expect(selector, property string, want ...any) {
 		assert.Equal(c, append([]any{}, want...),
 			b.evaluate(c, "[...document.querySelectorAll(`"+selector+"`)].map(e => e."+property+")"))
 	})
+}
+
+// screenshot saves a picture of the page, if SCREENSHOTS names a folder.
+func (b *browser) screenshot(name string) {
+	if folder := os.Getenv("SCREENSHOTS"); folder != "" {
+		data := b.call(b.t, "Page.captureScreenshot", object{"captureBeyondViewport": true})["data"]
+		picture, err := base64.StdEncoding.DecodeString(data.(string))
+		require.NoError(b.t, err)
+		require.NoError(b.t, os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o600))
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -42,9 +43,9 @@ func (w *world) requireListsAgree() (bytesRead int) {
 	require.NoError(w, err)
 	require.Equal(w, want, got)
 
-	store, err := publish.Open(w.Context(), counted, 0)
+	store, err := publish.Open(w.Context(), counted, publish.Options{})
 	require.NoError(w, err)
-	_, err = store.Review(w.Context(), publish.Review{Action: v1alpha1.ActionCancel, Chart: "web", Version: "7.0.0"})
+	_, err = store.Review(w.Context(), publish.Review{Action: v1alpha1.ActionCancel, Selector: publish.Selector{Chart: "web", Version: "7.0.0"}})
 	require.ErrorContains(w, err, "the store has no web 7.0.0; it has ")
 	return bytesRead
 }
@@ -100,4 +101,44 @@ func TestTheLargestInlinePackageIsServedAndIsNotReadByOtherCommands(t *testing.T
 	w.waitIndex("large-1.0.0.tgz")
 	assert.True(t, bytes.Equal(large, w.download("large-1.0.0.tgz").body))
 	assert.Less(t, w.requireListsAgree(), 64<<10)
+}
+
+func TestAPassNeedsTheDigestOnceThePackageWasReplaced(t *testing.T) {
+	w := newWorld(t).start()
+	store, err := publish.Open(t.Context(), env.Client, publish.Options{Patience: testenv.Timeout})
+	require.NoError(t, err)
+	push := func(version, notes string) string {
+		pkg, err := preview.Inspect(charttest.Chart("web", version, "notes", notes))
+		require.NoError(t, err)
+		_, err = store.Push(t.Context(), publish.PushOptions{Replace: true}, pkg)
+		require.NoError(t, err)
+		return pkg.Digest
+	}
+	review := func(version, digest string, actions ...v1alpha1.Action) (err error) {
+		for _, action := range actions {
+			require.NoError(t, err)
+			selector := publish.Selector{Chart: "web", Version: version, Digest: digest}
+			_, err = store.Review(t.Context(), publish.Review{Action: action, Selector: selector})
+		}
+		return err
+	}
+	const submit, cancel, pass = v1alpha1.ActionSubmit, v1alpha1.ActionCancel, v1alpha1.ActionPass
+	push("1.0.0", "read")
+	require.NoError(t, review("1.0.0", "", submit, cancel, submit, pass), "the same bytes, submitted twice")
+
+	read := push("2.0.0", "read")
+	require.NoError(t, review("2.0.0", "", submit, cancel))
+	unread := push("2.0.0", "unread")
+	require.ErrorContains(t, review("2.0.0", "", submit, pass), "may have been replaced")
+	require.ErrorContains(t, review("2.0.0", "sha256:", pass), "may have been replaced")
+	require.ErrorContains(t, review("2.0.0", read, pass), "has the digest")
+	require.NoError(t, review("2.0.0", unread, pass))
+
+	t.Log("bytes that the operator has yet to see do not pass under the old digest")
+	read = push("3.0.0", "read")
+	w.op.Stop()
+	v := &plan.Version{ObjectMeta: metav1.ObjectMeta{Name: "web-3.0.0"}}
+	w.edit(v, func() { v.Spec.Data = charttest.Chart("web", "3.0.0", "notes", "unread") })
+	require.ErrorContains(t, review("3.0.0", "", submit, pass), "may have been replaced")
+	require.ErrorContains(t, review("3.0.0", read, pass), "has the digest")
 }

@@ -3,7 +3,7 @@ package controller
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"time"
 
@@ -149,10 +149,10 @@ func (r *versionReconciler) apply(
 	if next.Move {
 		err := r.move(ctx, v, facts.Package.Bytes)
 		switch {
-		case apierrors.IsConflict(err):
-			return next, err
+		case errors.Is(err, bucket.ErrUnavailable):
+			next.Outcome = plan.Unreadable(v, err, true)
 		case err != nil:
-			next.Outcome = unavailable(v, err)
+			return next, err
 		default:
 			plan.MarkMoved(next.Next)
 		}
@@ -201,7 +201,7 @@ func (r *versionReconciler) finalize(ctx context.Context, v *plan.Version) (reco
 		}
 		err := r.store.Delete(ctx, plan.BucketKeys(v)...)
 		if err != nil {
-			return r.report(ctx, v, unavailable(v, err))
+			return r.report(ctx, v, plan.Unreadable(v, err, true))
 		}
 	}
 	err = r.dropFinalizer(ctx, v, v1alpha1.VersionFinalizer)
@@ -215,10 +215,6 @@ func (r *versionReconciler) reportRefusal(ctx context.Context, v *plan.Version, 
 	}
 	_, reportErr := r.report(ctx, v, guard.Stalled(guard.ReasonRefused, err))
 	return cmp.Or(reportErr, err)
-}
-
-func unavailable(v *plan.Version, err error) status.Outcome {
-	return plan.Unreadable(v, fmt.Errorf("%w: %w", plan.ErrBucketUnavailable, err), true)
 }
 
 func (r *versionReconciler) report(ctx context.Context, v *plan.Version, outcome status.Outcome) (reconcile.Result, error) {

@@ -3,7 +3,6 @@ package observe
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -107,18 +106,9 @@ func Bytes(ctx context.Context, v *plan.Version, store *bucket.Bucket) ([]byte, 
 		return v.Spec.Data, nil
 	}
 	if store == nil {
-		return nil, plan.ErrNoPackage
+		return nil, bucket.ErrNotFound
 	}
-	raw, err := store.Get(ctx, plan.BucketKeys(v)...)
-	switch {
-	case errors.Is(err, bucket.ErrNotFound):
-		return nil, plan.ErrNoPackage
-	case errors.Is(err, bucket.ErrDenied):
-		return nil, fmt.Errorf("%w: %w: %w", plan.ErrBucketUnavailable, plan.ErrDenied, err)
-	case err != nil && !errors.Is(err, bucket.ErrTooLarge):
-		return nil, fmt.Errorf("%w: %w", plan.ErrBucketUnavailable, err)
-	}
-	return raw, err
+	return store.Get(ctx, plan.BucketKeys(v)...)
 }
 
 // Package reads and checks the package of v, which must have its data. store may be nil.

@@ -14,20 +14,13 @@ import (
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 )
 
 const (
 	maxDescriptionBytes = 512
 	// attachmentPrefix starts the keys of KubeSphere's icons and screenshots, which share the bucket.
 	attachmentPrefix = "att-"
-)
-
-// Why a package could not be read. Any other error means that it is not a valid chart.
-var (
-	ErrNoPackage         = errors.New("no package")
-	ErrBucketUnavailable = errors.New("the bucket cannot be used")
-	// ErrDenied comes together with ErrBucketUnavailable. S3 answers so for a missing object too, unless the caller may list.
-	ErrDenied = errors.New("the object is missing or may not be read")
 )
 
 // DropData replaces the package in v by its sum.
@@ -78,6 +71,21 @@ func MarkMoved(v *Version) {
 func Checked(v *Version, hasBucket bool) bool {
 	recorded := v.Annotations[v1alpha1.CheckedAnnotation]
 	return (hasBucket || Inline(v)) && recorded != "" && recorded == fingerprint(v)
+}
+
+// PresentDigest is the digest of the package that v holds now. Until the operator has checked it, spec.digest may be stale.
+func PresentDigest(v *Version) string {
+	if Inline(v) && !Checked(v, true) {
+		return dataSum(v)
+	}
+	return v.Spec.Digest
+}
+
+// MayBeReplaced reports whether v may hold another package than it was created with. It rests on an annotation that
+// vouches for the package, and not on one that warns of it, since a publisher can remove an annotation from a draft.
+func MayBeReplaced(v *Version) bool {
+	original := v.Annotations[v1alpha1.OriginalDigestAnnotation]
+	return v.Generation > 1 && (original == "" || original != PresentDigest(v))
 }
 
 // NeedsPackage reports whether a decision about v needs its package read. A bucket
@@ -137,6 +145,11 @@ func accept(v *Version, pkg *archive.Package) (problem status.Outcome) {
 	if err := archive.Validate(metadata); err != nil {
 		return status.Stalled("InvalidMetadata", "Helm would not accept the spec: %v. Correct the field, or leave it empty.", err)
 	}
+	if v.Generation == 1 && cmp.Or(v.Spec.Digest, pkg.Digest) == pkg.Digest {
+		metav1.SetMetaDataAnnotation(&v.ObjectMeta, v1alpha1.OriginalDigestAnnotation, pkg.Digest)
+	} else if v.Annotations[v1alpha1.OriginalDigestAnnotation] != pkg.Digest {
+		delete(v.Annotations, v1alpha1.OriginalDigestAnnotation)
+	}
 	v.Spec.ChartMetadata, v.Spec.Digest = metadata, pkg.Digest
 	metav1.SetMetaDataAnnotation(&v.ObjectMeta, v1alpha1.CheckedAnnotation, fingerprint(v))
 	return status.Outcome{}
@@ -155,18 +168,19 @@ func filled(spec, packaged v1alpha1.ChartMetadata) v1alpha1.ChartMetadata {
 }
 
 // Unreadable turns the error from reading or moving v's package into an outcome.
+// One that is not the bucket's means that the package is not a valid chart.
 func Unreadable(v *Version, err error, hasBucket bool) status.Outcome {
 	switch {
 	// A version that has been checked stays in the index, or one mistake in a bucket policy would empty the store.
-	case errors.Is(err, ErrDenied) && !Checked(v, true):
+	case errors.Is(err, bucket.ErrDenied) && !Checked(v, true):
 		return status.Stalled("PackageMissing", "The bucket denies access to %s. Upload the package there, or let the operator "+
 			"read it. With s3:ListBucket the operator could tell which is needed.", v.BucketKey())
-	case errors.Is(err, ErrBucketUnavailable):
+	case errors.Is(err, bucket.ErrUnavailable):
 		return status.Reconciling(ReasonBucketUnavailable, "Retrying, as %v. Nothing is lost meanwhile.", err)
-	case errors.Is(err, ErrNoPackage) && hasBucket:
+	case errors.Is(err, bucket.ErrNotFound) && hasBucket:
 		return status.Stalled("PackageMissing",
 			"The bucket has no object %s. Upload the package there, or put it in spec.data.", v.BucketKey())
-	case errors.Is(err, ErrNoPackage):
+	case errors.Is(err, bucket.ErrNotFound):
 		return status.Stalled("PackageMissing",
 			"There is no package. Put it in spec.data, or give the operator the bucket that holds it.")
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/bucket"
 )
 
 func goodFacts() VersionFacts {
@@ -62,9 +63,9 @@ func TestForVersion(t *testing.T) {
 		"type that clients drop": {
 			"active", func(v *Version, _ *VersionFacts) { v.Spec.Type = "plugin" }, "InvalidMetadata", false,
 		},
-		"no package":                  {"active", failing(ErrNoPackage), "PackageMissing", false},
-		"missing or denied":           {"active", failing(errors.Join(ErrBucketUnavailable, ErrDenied)), "PackageMissing", false},
-		"outage":                      {"active", failing(ErrBucketUnavailable), "BucketUnavailable", false},
+		"no package":                  {"active", failing(bucket.ErrNotFound), "PackageMissing", false},
+		"missing or denied":           {"active", failing(errors.Join(bucket.ErrUnavailable, bucket.ErrDenied)), "PackageMissing", false},
+		"outage":                      {"active", failing(bucket.ErrUnavailable), "BucketUnavailable", false},
 		"junk":                        {"active", failing(errors.New("junk")), "InvalidPackage", false},
 		"replaced as a draft":         {"draft", replaced, "Valid", false},
 		"replaced before the pass":    {"submitted", replaced, "Valid", false},

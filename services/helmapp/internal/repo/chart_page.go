@@ -2,12 +2,12 @@ package repo
 
 import (
 	"context"
-	"crypto/rand"
 	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/quintet-dev/quintet/services/helmapp/internal/archive"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
@@ -24,23 +24,36 @@ type chartPage struct {
 	Unreadable                bool
 }
 
+type missingPage struct {
+	frame
+	// Chart is set if the store serves other versions of it.
+	Chart string
+}
+
 func (h *handler) serveChartPage(w http.ResponseWriter, req *http.Request) {
 	var versions []*plan.Version
 	for _, e := range h.catalog.current().versionsOf(req.PathValue("chart")) {
 		versions = append(versions, e.version)
 	}
 	shown := defaultVersion(versions)
-	if wanted := req.URL.Query().Get("version"); wanted != "" {
+	// In a link that was typed, the plus sign of a build reads as a space.
+	wanted := strings.ReplaceAll(req.URL.Query().Get("version"), " ", "+")
+	if wanted != "" {
 		shown = slices.IndexFunc(versions, func(v *plan.Version) bool { return v.Spec.Version == wanted })
 	}
 	if len(versions) == 0 || shown < 0 {
-		http.Error(w, "The store has no such chart or version.", http.StatusNotFound)
+		// The address is not repeated, or a link could make the store say anything.
+		missing := &missingPage{frame: frame{Title: "This chart is not available"}}
+		if len(versions) > 0 {
+			missing.Title, missing.Chart = "This version is not available", versions[0].Spec.Name
+		}
+		h.writePage(w, req, http.StatusNotFound, "missing.html", missing)
 		return
 	}
 
 	v, repoURL := versions[shown], h.publicURL(req)
 	page := chartPage{
-		frame: frame{v.Spec.Name + " " + v.Spec.Version, rand.Text()}, Description: v.Spec.Description, Home: webLink(v.Spec.Home),
+		frame: frame{Title: v.Spec.Name + " " + v.Spec.Version}, Description: v.Spec.Description, Home: webLink(v.Spec.Home),
 		OCICommand: ociCommand(v, repoURL), FluxManifests: fluxManifests(v, repoURL),
 	}
 	for _, v := range versions {
@@ -51,7 +64,7 @@ func (h *handler) serveChartPage(w http.ResponseWriter, req *http.Request) {
 		h.log.Error(err, "Cannot show a chart's README and values", "version", v.Name)
 		page.Unreadable = true
 	}
-	h.writePage(w, req, "chart.html", page.Nonce, page)
+	h.writePage(w, req, http.StatusOK, "chart.html", &page)
 }
 
 func (h *handler) addDocuments(ctx context.Context, v *plan.Version, page *chartPage) error {

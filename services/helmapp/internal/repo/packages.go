@@ -78,7 +78,7 @@ func (p *packages) load(ctx context.Context, listed *plan.Version) ([]byte, erro
 		return nil, err
 	}
 	raw, err := observe.Bytes(ctx, v, p.store)
-	if errors.Is(err, plan.ErrBucketUnavailable) {
+	if errors.Is(err, bucket.ErrUnavailable) {
 		return nil, err
 	}
 	data, intact := archive.Verify(raw, listed.Spec.Digest)

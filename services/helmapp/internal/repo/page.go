@@ -29,6 +29,12 @@ type frame struct {
 	Title, Nonce string
 }
 
+// newNonce returns what lets the page's own style and script, and nothing else, take effect.
+func (f *frame) newNonce() string {
+	f.Nonce = rand.Text()
+	return f.Nonce
+}
+
 type pageData struct {
 	frame
 	Query, URL string
@@ -54,17 +60,19 @@ type row struct {
 }
 
 func (h *handler) servePage(w http.ResponseWriter, req *http.Request) {
-	data := pageData{frame: frame{"App store", rand.Text()}, URL: shellWord(h.publicURL(req))}
+	data := pageData{frame: frame{Title: "App store"}, URL: shellWord(h.publicURL(req))}
 	data.Query = strings.TrimSpace(req.URL.Query().Get("q"))
 	var apps v1alpha1.HelmApplicationList
 	var categories v1alpha1.HelmCategoryList
-	err := errors.Join(h.cache.List(req.Context(), &apps, client.UnsafeDisableDeepCopy), h.cache.List(req.Context(), &categories))
+	var versions v1alpha1.HelmApplicationVersionList
+	err := errors.Join(h.cache.List(req.Context(), &apps, client.UnsafeDisableDeepCopy), h.cache.List(req.Context(), &categories),
+		h.cache.List(req.Context(), &versions, client.UnsafeDisableDeepCopy))
 	if err != nil {
 		h.pageFailed(w, req, err)
 		return
 	}
-	data.Sections = arrange(h.catalog.current().served, apps.Items, categories.Items, data)
-	h.writePage(w, req, "page.html", data.Nonce, data)
+	data.Sections = arrange(h.catalog.current().served, storeCopies(apps.Items, versions.Items), categories.Items, data)
+	h.writePage(w, req, http.StatusOK, "page.html", &data)
 }
 
 func (h *handler) pageFailed(w http.ResponseWriter, req *http.Request, err error) {
@@ -72,8 +80,9 @@ func (h *handler) pageFailed(w http.ResponseWriter, req *http.Request, err error
 	unavailable(w, req, "The page cannot be shown at the moment.")
 }
 
-func (h *handler) writePage(w http.ResponseWriter, req *http.Request, name, nonce string, data any) {
+func (h *handler) writePage(w http.ResponseWriter, req *http.Request, status int, name string, data interface{ newNonce() string }) {
 	var page bytes.Buffer
+	nonce := data.newNonce()
 	if err := pages.ExecuteTemplate(&page, name, data); err != nil {
 		h.pageFailed(w, req, err)
 		return
@@ -82,6 +91,7 @@ func (h *handler) writePage(w http.ResponseWriter, req *http.Request, name, nonc
 	w.Header().Set("Referrer-Policy", "no-referrer")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'nonce-"+nonce+"'; script-src 'nonce-"+nonce+
 		"'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+	w.WriteHeader(status)
 	_, _ = page.WriteTo(w) // a client that has gone needs no answer
 }
 
@@ -95,14 +105,29 @@ func (h *handler) publicURL(req *http.Request) string {
 	return "http://" + req.Host
 }
 
-// arrange lists what the index holds, as the store copies present it. Edits to an origin do not show.
-func arrange(served []*entry, apps []plan.App, categories []v1alpha1.HelmCategory, page pageData) []*section {
+// storeCopies returns the store copies by app id, with only the texts that their owners wrote. A text that was taken
+// from one of the app's charts is left out, so that the card follows the newest release.
+func storeCopies(apps []plan.App, versions []plan.Version) map[string]*plan.App {
 	copies := map[string]*plan.App{}
-	for i := range apps {
-		if apps[i].IsCopy() {
-			copies[apps[i].AppID()] = &apps[i]
+	for _, app := range apps {
+		if app.IsCopy() {
+			copies[app.AppID()] = &app
 		}
 	}
+	for i := range versions {
+		app, chart := copies[versions[i].AppID()], &versions[i].Spec
+		if app != nil && app.Spec.Description == chart.Description {
+			app.Spec.Description = ""
+		}
+		if app != nil && app.Spec.AppHome == chart.Home {
+			app.Spec.AppHome = ""
+		}
+	}
+	return copies
+}
+
+// arrange lists what the index holds, as the store copies present it. Edits to an origin do not show.
+func arrange(served []*entry, copies map[string]*plan.App, categories []v1alpha1.HelmCategory, page pageData) []*section {
 	fallback := &section{Name: v1alpha1.DefaultCategoryName}
 	sections, byName := []*section{}, map[string]*section{}
 	for _, category := range categories {
