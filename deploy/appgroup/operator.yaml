@@ -39,7 +39,6 @@ rules:
     - ""
     resources:
     - events
-    - persistentvolumeclaims
     - pods
     verbs:
     - list
@@ -49,7 +48,6 @@ rules:
     - namespaces
     verbs:
     - create
-    - delete
     - get
     - list
     - patch

@@ -4,6 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net"
+	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -13,7 +16,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -88,32 +90,86 @@ func TestGroupNeverInstallsANamesakesChart(t *testing.T) {
 	assert.NoError(t, err)
 }
 
-func TestGroupLeavesANamespaceWithWhatHelmKeeps(t *testing.T) {
+func TestGroupKeepsAVolumeThroughANewChartAndItsNamespaceForEver(t *testing.T) {
 	t.Parallel()
-	skipIfLockedDown(t, "the group must make the namespace")
-	const keep = "annotations: {helm.sh/resource-policy: keep}"
-	for kept, manifest := range map[string]string{
-		"PersistentVolumeClaim data": `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data, ` + keep + `},
-  spec: {storageClassName: simulated, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`,
-		"Service address": `{apiVersion: v1, kind: Service, metadata: {name: address, ` + keep + `}, spec: {ports: [{port: 80}]}}`,
-		"":                `{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: {{ .Release.Namespace }}, ` + keep + `}}`,
-	} {
-		t.Run(kept, func(t *testing.T) {
-			t.Parallel()
-			s := newGroupStory(t)
-			s.set(s.withFiles("db", map[string]string{"templates/kept.yaml": manifest}))
-			s.settles(status.StateReady)
-			s.remove()
-			namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.name}}
-			if kept == "" {
-				env.WaitGone(t, namespace)
-				return
-			}
-			require.NoError(t, box.Client.Get(t.Context(), client.ObjectKeyFromObject(namespace), namespace))
-			require.Nil(t, namespace.DeletionTimestamp)
-			s.awaitEvent(appgroup.EventNamespaceKept, kept)
-		})
+	s := newGroupStory(t)
+	files := map[string]string{"templates/claim.yaml": `{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: data},
+  spec: {storageClassName: simulated, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}`}
+	uid := func(object string) string {
+		output, err := box.Kubectl(t.Context(), "get", object, "--namespace", s.name, "--output=jsonpath={.metadata.uid}")
+		require.NoError(t, err)
+		return output
 	}
+	s.set(s.withFiles("db", files))
+	s.settles(status.StateReady)
+	claim, next := uid("pvc/data"), s.withFiles("db-ha", files)
+	next.Name = "db"
+	s.set(next)
+	s.settles(status.StateReady)
+	assert.Equal(t, []string{"db-ha:1.0.0"}, s.images())
+	assert.Equal(t, claim, uid("pvc/data"))
+
+	apply(t, `{apiVersion: v1, kind: Secret, metadata: {name: theirs, namespace: %s}}`, s.name)
+	s.remove()
+	namespace := &corev1.Namespace{}
+	require.NoError(t, box.Client.Get(t.Context(), client.ObjectKey{Name: s.name}, namespace))
+	assert.Nil(t, namespace.DeletionTimestamp)
+	assert.NotEmpty(t, uid("secret/theirs"))
+}
+
+func TestGroupDoesNotRepeatAValueThatFluxQuotes(t *testing.T) {
+	t.Parallel()
+	s := newGroupStory(t)
+	app := s.app("web", "1.0.0")
+	s.set(app)
+	s.settles(status.StateReady)
+	apply(t, `{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: %s}, stringData: {password: "x,half"}}`, s.name)
+	app.Spec.Release.Timeout = "2s"
+	app.Spec.Release.ValuesFrom = &[]helmv2.ValuesReference{{Kind: "Secret", Name: "login", ValuesKey: "password", TargetPath: "password"}}
+	s.set(app)
+	s.says("ValuesError")
+	assert.Contains(t, fmt.Sprint(s.release("web").Status.Conditions), "half")
+
+	command := regexp.MustCompile(`kubectl (events [^)]+)\)`).FindStringSubmatch(s.rolledBack())
+	require.NotNil(t, command)
+	s.awaitEvent(appgroup.EventError, "ValuesError")
+	history, err := box.Kubectl(t.Context(), "get", "configmaps", "--namespace", sandbox.Namespace, "--output=yaml")
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprint(s.group.Status, env.Events(t, s.group), s.record(), history), "half")
+	if box.RealFlux {
+		events, err := box.Kubectl(t.Context(), strings.Fields(command[1])...)
+		require.NoError(t, err)
+		assert.Contains(t, events, "half")
+	}
+}
+
+func TestGroupLogsInToAnIndexThatSpellsOutTheDefaultPort(t *testing.T) {
+	t.Parallel()
+	const host = "127.0.0.80"
+	listener, err := net.Listen("tcp", host+":80")
+	if err != nil {
+		t.Skipf("this test needs port 80 on loopback: %v", err)
+	}
+	s := newGroupStory(t)
+	archive := chartserver.Build(t, "web", "1.0.0", workloadChart)
+	server := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if _, password, _ := req.BasicAuth(); password != "secret" {
+			w.WriteHeader(http.StatusUnauthorized)
+		} else if req.URL.Path == "/web.tgz" {
+			_, _ = w.Write(archive)
+		} else {
+			fmt.Fprintf(w, `{apiVersion: v1, entries: {web: [{apiVersion: v2, name: web, version: 1.0.0, urls: ["http://%s:80/web.tgz"]}]}}`, host)
+		}
+	})}
+	go func() { _ = server.Serve(listener) }()
+	defer server.Close()
+	prepareTenant(t, s.name, sandbox.DefaultFluxAccount)
+	apply(t, `{apiVersion: v1, kind: Secret, metadata: {name: login, namespace: %s}, stringData: {username: me, password: secret}}`, s.name)
+	app := s.published("web", "1.0.0")
+	app.Spec.Chart.URL, app.Spec.Chart.AuthSecretRef = "http://"+host, &corev1.ObjectReference{Namespace: s.name, Name: "login"}
+	app.Spec.Release.Timeout = "30s"
+	s.set(app)
+	s.settles(status.StateReady)
 }
 
 func TestGroupFailsAStepWhoseHelmTestFails(t *testing.T) {
@@ -166,8 +222,11 @@ func TestGroupOfATenant(t *testing.T) {
 	assert.NotContains(t, s.record(), "hunter2")
 
 	t.Log("Helm has only the account's rights")
+	_, err = box.Kubectl(t.Context(), "patch", "ag", s.name, "--type=merge", `--patch={"spec":{"remediation":"None"}}`)
+	require.NoError(t, err)
 	s.set(failingApp(app, map[string]any{"greedy": true}))
-	assert.Contains(t, s.rolledBack(), "system:serviceaccount:"+s.name+":deployer")
+	s.settles(status.StateStalled)
+	assert.Contains(t, fmt.Sprint(s.release("shop").Status.Conditions), "system:serviceaccount:"+s.name+":deployer")
 
 	s.remove()
 	testenv.Eventually(t, func(c *assert.CollectT) {

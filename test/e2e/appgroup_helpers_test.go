@@ -47,6 +47,7 @@ func newGroupStory(t *testing.T) *groupStory {
 	s := &groupStory{
 		T: t, name: name, group: &appgroup.ApplicationGroup{ObjectMeta: metav1.ObjectMeta{Name: name}}, charts: chartserver.New(t),
 	}
+	s.group.Annotations = map[string]string{"quintet.dev/soak": "0s"} // a story about the soak removes it
 	s.watchReleases()
 	if sandbox.FluxLockedDown() {
 		s.group.Spec.SourcePlacement = appgroup.ReleaseNamespaceSources

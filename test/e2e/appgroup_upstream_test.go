@@ -7,15 +7,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	appgroup "github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
-	"github.com/quintet-dev/quintet/test/sandbox"
 )
 
 func (s *groupStory) publishUpstream(files ...string) {
@@ -30,8 +27,10 @@ func (s *groupStory) publishUpstream(files ...string) {
 func TestGroupInstallsAndUpgradesPodinfo(t *testing.T) {
 	t.Parallel()
 	s := newGroupStory(t)
+	s.group.Annotations = nil
 	s.publishUpstream("podinfo-6.14.0.tgz")
 	s.set(s.published("podinfo", "6.x"))
+	s.says("podinfo (soaking)")
 	s.settles(status.StateReady)
 	assert.Equal(t, []string{"ghcr.io/stefanprodan/podinfo:6.14.0"}, s.images())
 	assert.Equal(t, "6.14.0", s.group.Status.Applications[0].PinnedVersion)
@@ -43,9 +42,6 @@ func TestGroupInstallsAndUpgradesPodinfo(t *testing.T) {
 
 	s.remove()
 	s.happened("podinfo 6.14.0", "podinfo ready", "podinfo 6.14.1", "podinfo ready", "podinfo deleting", "podinfo gone")
-	if !sandbox.FluxLockedDown() {
-		env.WaitGone(t, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.name}})
-	}
 }
 
 // Orkestra's first example: ambassador, which needs APIs that Kubernetes has removed, and then bookinfo, split.

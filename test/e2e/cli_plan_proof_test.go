@@ -180,8 +180,8 @@ func TestPlanDiffOfAGroupIsWhatFluxThenDoes(t *testing.T) {
   chart: {sourceRef: {kind: HelmRepository, namespace: NS, name: charts}, name: podinfo, version: %s}}}`, more, version)
 	}
 	group := func(apps ...string) string {
-		return "{apiVersion: orkestra.azure.microsoft.com/v1alpha1, kind: ApplicationGroup, metadata: {name: NS}, spec: {applications: [" +
-			strings.Join(apps, ",") + "]}}"
+		return "{apiVersion: orkestra.azure.microsoft.com/v1alpha1, kind: ApplicationGroup, " +
+			"metadata: {name: NS, annotations: {quintet.dev/soak: 0s}}, spec: {applications: [" + strings.Join(apps, ",") + "]}}"
 	}
 	await := func() {
 		output, err := u.command(t.Context(), "status --watch --timeout 5m applicationgroup/NS").CombinedOutput()

@@ -51,7 +51,7 @@ func (a *splitApp) set(repository, version string) {
 	apply(a.t, `
 apiVersion: orkestra.azure.microsoft.com/v1alpha1
 kind: ApplicationGroup
-metadata: {name: %[1]s}
+metadata: {name: %[1]s, annotations: {quintet.dev/soak: 0s}}
 spec:
   %[6]s
   applications:

@@ -25,7 +25,7 @@ import (
 type shop struct {
 	*testing.T
 	group *appgroup.ApplicationGroup
-	// soak, timeout and workflow go into the next spec. workflow is api's.
+	// soak, timeout and workflow go into the next spec. workflow is api's, and an empty soak is the default.
 	soak, timeout, workflow string
 }
 
@@ -56,10 +56,14 @@ spec:
 }
 
 func (s *shop) set(api, web string) {
+	annotations := ""
+	if s.soak != "" {
+		annotations = "quintet.dev/soak: " + s.soak
+	}
 	apply(s.T, `
 apiVersion: orkestra.azure.microsoft.com/v1alpha1
 kind: ApplicationGroup
-metadata: {name: %[1]s, annotations: {quintet.dev/soak: %[2]s}}
+metadata: {name: %[1]s, annotations: {%[2]s}}
 spec:
   rollbackOrder: DependantsFirst
   applications:
@@ -73,7 +77,7 @@ spec:
       spec:
         chart: {sourceRef: {kind: HelmRepository, name: charts}, name: app}
         release: {targetNamespace: %[1]s, releaseName: web, values: {image: %[5]q}}`,
-		s.group.Name, s.soak, s.timeout, imageOf(api), imageOf(web), s.workflow)
+		s.group.Name, annotations, s.timeout, imageOf(api), imageOf(web), s.workflow)
 }
 
 func (s *shop) settles(want status.State) string {
@@ -109,7 +113,7 @@ func (s *shop) awaitHealth(want metav1.ConditionStatus, pattern string) {
 
 func TestAGroupRollsBackAReleaseThatCrashesOnceItIsReady(t *testing.T) {
 	s := newShop(t)
-	s.soak, s.timeout = "30s", "45s"
+	s.soak, s.timeout = "", "45s"
 	s.set("crash-4s", "errors")
 	assert.Regexp(t, "Failed at api: "+crashed+".* Rolled back to generation 1", s.settles(status.StateStalled))
 	assert.Equal(t, []string{"serve 3", "serve 1"}, []string{s.deployed("api"), s.deployed("web")})

@@ -14,7 +14,6 @@ rules:
   - ""
   resources:
   - events
-  - persistentvolumeclaims
   - pods
   verbs:
   - list
@@ -24,7 +23,6 @@ rules:
   - namespaces
   verbs:
   - create
-  - delete
   - get
   - list
   - patch

@@ -79,7 +79,7 @@ spec:
                       type: string
                     prune:
                       description: |-
-                        Prune, if false, keeps the application and its namespace when it is dropped from the group,
+                        Prune, if false, keeps the application when it is dropped from the group,
                         when its rollout is undone and when the group is deleted.
                       type: boolean
                     spec:
@@ -428,7 +428,8 @@ spec:
                                 type: object
                               type: array
                             releaseName:
-                              description: ReleaseName defaults to the chart's name.
+                              description: |-
+                                ReleaseName defaults to the name that the application's release has, or else to the chart's.
                                 Set it to install one chart twice in a namespace.
                               maxLength: 53
                               type: string
@@ -472,7 +473,7 @@ spec:
                               type: string
                             targetNamespace:
                               description: |-
-                                TargetNamespace holds the HelmRelease and the workloads. It is created if it does not exist.
+                                TargetNamespace holds the HelmRelease and the workloads. It is created if it does not exist, and never deleted.
                                 A group with an application that lacks it is refused.
                               maxLength: 63
                               minLength: 1

@@ -52,12 +52,11 @@ func Graph(group *v1alpha1.ApplicationGroup) ([]Node, error) {
 
 	var nodes []Node
 	waves := plan.Waves(built.Releases)
-	for _, release := range built.Releases {
+	for _, release := range plan.InOrder(built.Releases) {
 		nodes = append(nodes, Node{
 			Wave: waves[release.Key()], ID: release.Key(), After: release.After, Application: release.App, Subchart: release.Subchart,
 			Chart: release.Chart.Name, Version: release.Chart.SourceVersion, Keep: release.Keep,
 		})
 	}
-	slices.SortStableFunc(nodes, func(a, b Node) int { return a.Wave - b.Wave })
 	return nodes, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
 
+	"github.com/quintet-dev/quintet/pkg/finding"
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 )
 
@@ -26,7 +27,7 @@ spec:
     - name: db
       spec: {chart: {url: "https://example.com", name: db}, release: {targetNamespace: shop}}
 `), &group))
-	assert.Empty(t, Lint(&group))
+	assert.Empty(t, Check(&group))
 	nodes, err := Graph(&group)
 	require.NoError(t, err)
 	var order []string
@@ -36,9 +37,9 @@ spec:
 	assert.Equal(t, []string{"1 db/", "2 shop/cache", "3 shop/api", "4 shop/", "5 shop/proxy"}, order)
 
 	group.Spec.Applications[0].Dependencies[0] = "bd"
-	assert.Equal(t, []Problem{{
+	assert.Equal(t, []finding.Finding{{
 		Path: "spec.applications[0].dependencies[0]", Message: `application "shop" depends on "bd", which is not defined`,
-	}}, Lint(&group))
+	}}, Check(&group))
 	_, err = Graph(&group)
 	assert.ErrorAs(t, err, new(*Refusal))
 }

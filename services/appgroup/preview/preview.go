@@ -10,7 +10,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -29,28 +28,11 @@ import (
 	"github.com/quintet-dev/quintet/services/appgroup/internal/survey"
 )
 
-// Problem is a mistake in a group, with the path of its field.
-type Problem struct {
-	// Path is the field, as in spec.applications[1].dependencies[0].
-	Path    string `json:"path"`
-	Message string `json:"message"`
-}
-
 // Refusal is the error of Plan for a group that the operator would stall.
 type Refusal = plan.Refusal
 
 // Check returns the mistakes that show without a cluster or a chart.
 func Check(group *v1alpha1.ApplicationGroup) []finding.Finding { return plan.Validate(group) }
-
-// Lint is Check in an older form.
-//
-// Deprecated: Use Check.
-func Lint(group *v1alpha1.ApplicationGroup) (problems []Problem) {
-	for _, found := range Check(group) {
-		problems = append(problems, Problem{found.Path, found.Message})
-	}
-	return problems
-}
 
 // Action is what would happen to a release.
 type Action string
@@ -107,7 +89,7 @@ type Cluster struct {
 
 // Plan returns what applying the group would do. It reads the charts' repositories, as the operator does.
 func Plan(ctx context.Context, cluster Cluster, given *v1alpha1.ApplicationGroup) (*Result, error) {
-	surveyor := survey.Surveyor{Reader: cluster.Reader, Namespace: cluster.Namespace}
+	surveyor := survey.Surveyor{Reader: cluster.Reader, Namespace: cluster.Namespace, PruneRelease: releasePruner(ctx, cluster.Reader)}
 	if cluster.Discovery != nil {
 		surveyor.Cluster = func() (helmchart.Cluster, error) { return helmchart.Discover(cluster.Discovery) }
 	}
@@ -142,17 +124,16 @@ func Plan(ctx context.Context, cluster Cluster, given *v1alpha1.ApplicationGroup
 	}
 
 	result := &Result{Group: group.Name, Warnings: slices.Clone(record.Plan.Warnings)}
-	site := plan.Site{Group: group.Name, Namespace: cluster.Namespace, PruneRelease: releasePruner(ctx, cluster.Reader)}
-	result.Steps = steps(site, record, labelled)
-	if warning := record.Plan.RollbackWarning(); warning != "" && record.Forward != previous {
-		result.Warnings = append(result.Warnings, warning)
-	}
+	result.addSteps(surveyor.Site(group.Name), record, labelled, parts)
 	if record.Forward == previous {
 		// The same spec starts no rollout, whatever became of the last one.
+		result.Releases = nil
 		for i, step := range result.Steps {
 			step.Action, step.To, step.Fields, step.Jobs = Leave, step.From, nil, nil
 			result.Steps[i] = step
 		}
+	} else if warning := record.Plan.RollbackWarning(); warning != "" {
+		result.Warnings = append(result.Warnings, warning)
 	}
 	result.Changes = slices.ContainsFunc(result.Steps, func(step Step) bool {
 		return len(step.Jobs) > 0 || (step.Action != Leave && step.Action != Keep)
@@ -160,8 +141,7 @@ func Plan(ctx context.Context, cluster Cluster, given *v1alpha1.ApplicationGroup
 	if suspend.Requested(group) {
 		result.Warnings = append(result.Warnings, "the group is suspended, so nothing happens until it is resumed")
 	}
-	result.Releases, err = releaseChanges(site, record, result.Steps, labelled, parts)
-	return result, err
+	return result, nil
 }
 
 // releasePruner drops the fields that the cluster's Flux lacks. It is nil if the caller may not read the CRD.
@@ -200,56 +180,4 @@ func asJSON(spec v1alpha1.ApplicationGroupSpec) (tree any) {
 	text, _ := json.Marshal(spec)
 	_ = json.Unmarshal(text, &tree)
 	return tree
-}
-
-func steps(site plan.Site, record *plan.Record, labelled []helmv2.HelmRelease) []Step {
-	stored := map[string]*helmv2.HelmRelease{}
-	for i := range labelled {
-		stored[client.ObjectKeyFromObject(&labelled[i]).String()] = &labelled[i]
-	}
-	describe := func(release *plan.Release, wave int, action Action) Step {
-		step := Step{
-			Wave: wave, Action: action, Application: release.App, Subchart: release.Subchart, Release: release.Key(),
-			After: release.After,
-		}
-		if entry := record.Inventory[release.Key()]; entry != nil {
-			step.From = cmp.Or(entry.Chart.SourceVersion, entry.Chart.Version)
-		}
-		for _, executor := range release.Workflow {
-			if action != Keep && (executor.Type == v1alpha1.CustomExecutor || executor.Type == v1alpha1.KeptnExecutor) {
-				step.Jobs = append(step.Jobs, executor.Name)
-			}
-		}
-		return step
-	}
-
-	var all []Step
-	waves, last := plan.Waves(record.Plan.Releases), 0
-	for _, release := range record.Plan.Releases {
-		step := describe(release, waves[release.Key()], Leave)
-		step.To, last = release.Chart.SourceVersion, max(last, step.Wave)
-		switch existing := stored[release.Key()]; {
-		case !release.Deploys():
-		case existing == nil:
-			step.Action, step.From = Install, ""
-		default:
-			for _, operation := range site.SpecPatch(existing, release, record.Good) {
-				step.Action, step.Fields = Upgrade, append(step.Fields, strings.TrimPrefix(operation.Path, "/spec/"))
-			}
-		}
-		all = append(all, step)
-	}
-
-	dropped := slices.DeleteFunc(record.Inventory.Releases(), func(release *plan.Release) bool { return waves[release.Key()] > 0 })
-	toRemove, depths := record.ToRemove(record.Forward), plan.Waves(dropped)
-	deepest := slices.Max(append(slices.Collect(maps.Values(depths)), 0))
-	for _, release := range dropped {
-		action := Keep
-		if slices.Contains(toRemove, release) {
-			action = Prune
-		}
-		all = append(all, describe(release, last+1+deepest-depths[release.Key()], action))
-	}
-	slices.SortStableFunc(all, func(a, b Step) int { return a.Wave - b.Wave })
-	return all
 }

@@ -1,13 +1,13 @@
 package preview
 
 import (
-	"encoding/json"
-	"strings"
+	"cmp"
+	"slices"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/split"
 )
@@ -23,55 +23,52 @@ type ReleaseChange struct {
 	Version string
 }
 
-func releaseChanges(
-	site plan.Site, record *plan.Record, steps []Step, labelled []helmv2.HelmRelease, parts []split.Part,
-) (changes []ReleaseChange, err error) {
-	stored, planned := map[string]*helmv2.HelmRelease{}, map[string]*plan.Release{}
-	for i := range labelled {
-		stored[client.ObjectKeyFromObject(&labelled[i]).String()] = &labelled[i]
-	}
-	for _, release := range record.Plan.Releases {
-		planned[release.Key()] = release
-	}
-	for _, step := range steps {
-		change := ReleaseChange{Before: stored[step.Release]}
-		if step.Action == Prune && change.Before != nil {
-			changes = append(changes, change)
+// addSteps describes the rollout that the record has begun, wave by wave.
+func (r *Result) addSteps(site plan.Site, record *plan.Record, stored map[string]*helmv2.HelmRelease, parts []split.Part) {
+	waves, last := plan.Waves(record.Plan.Releases), 0
+	for _, release := range plan.InOrder(record.Plan.Releases) {
+		step, change := describe(record, release, waves[release.Key()]), ReleaseChange{Before: stored[release.Key()]}
+		step.Action, step.To, last = Leave, release.Chart.SourceVersion, step.Wave
+		if release.Deploys() && change.Before == nil {
+			step.Action, step.From, change.After = Install, "", site.HelmRelease(release)
+		} else if release.Deploys() {
+			if change.After, step.Fields = site.Update(change.Before, release, record.Good, ""); len(step.Fields) > 0 {
+				step.Action = Upgrade
+			}
 		}
-		if step.Action != Install && step.Action != Upgrade {
-			continue
+		r.Steps = append(r.Steps, step)
+		if step.Action != Leave {
+			change.setSource(site, release.Chart, parts)
+			r.Releases = append(r.Releases, change)
 		}
-		release := planned[step.Release]
-		if change.Before == nil {
-			change.After = site.HelmRelease(release)
-		} else if change.After, err = patched(change.Before, site.SpecPatch(change.Before, release, record.Good)); err != nil {
-			return nil, err
-		}
-		change.setSource(site, release.Chart, parts)
-		changes = append(changes, change)
 	}
-	return changes, nil
+
+	dropped := slices.DeleteFunc(record.Inventory.Releases(), func(release *plan.Release) bool { return waves[release.Key()] > 0 })
+	toRemove, depths := record.ToRemove(record.Forward), plan.Waves(dropped)
+	slices.SortStableFunc(dropped, func(a, b *plan.Release) int { return depths[b.Key()] - depths[a.Key()] })
+	for _, release := range dropped {
+		step := describe(record, release, last+1+depths[dropped[0].Key()]-depths[release.Key()])
+		step.Action = Prune
+		if !slices.Contains(toRemove, release) {
+			step.Action, step.Jobs = Keep, nil
+		} else if before := stored[release.Key()]; before != nil {
+			r.Releases = append(r.Releases, ReleaseChange{Before: before})
+		}
+		r.Steps = append(r.Steps, step)
+	}
 }
 
-// patched applies the operator's own patch, which sets whole fields of the spec and leaves those of other writers.
-func patched(stored *helmv2.HelmRelease, patch plan.Patch) (*helmv2.HelmRelease, error) {
-	var spec map[string]any
-	if err := convert(stored.Spec, &spec); err != nil {
-		return nil, err
+func describe(record *plan.Record, release *plan.Release, wave int) Step {
+	step := Step{Wave: wave, Application: release.App, Subchart: release.Subchart, Release: release.Key(), After: release.After}
+	if entry := record.Inventory[release.Key()]; entry != nil {
+		step.From = cmp.Or(entry.Chart.SourceVersion, entry.Chart.Version)
 	}
-	for _, operation := range patch {
-		spec[strings.TrimPrefix(operation.Path, "/spec/")] = operation.Value
+	for _, executor := range release.Workflow {
+		if executor.Type == v1alpha1.CustomExecutor || executor.Type == v1alpha1.KeptnExecutor {
+			step.Jobs = append(step.Jobs, executor.Name)
+		}
 	}
-	after := &helmv2.HelmRelease{ObjectMeta: stored.ObjectMeta}
-	return after, convert(spec, &after.Spec)
-}
-
-func convert(from, to any) error {
-	text, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, to)
+	return step
 }
 
 func (c *ReleaseChange) setSource(site plan.Site, chart plan.Chart, parts []split.Part) {

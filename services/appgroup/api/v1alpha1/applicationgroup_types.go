@@ -104,7 +104,7 @@ type Application struct {
 	// WaitFor names objects that must be ready before a rollout starts this application.
 	// +kubebuilder:validation:MaxItems=20
 	WaitFor []WaitFor `json:"waitFor,omitempty"`
-	// Prune, if false, keeps the application and its namespace when it is dropped from the group,
+	// Prune, if false, keeps the application when it is dropped from the group,
 	// when its rollout is undone and when the group is deleted.
 	Prune *bool `json:"prune,omitempty"`
 	// Spec says what to install. A group with an application that lacks it is refused.

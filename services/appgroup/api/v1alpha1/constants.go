@@ -43,8 +43,8 @@ const (
 	// OwnedFieldsAnnotation holds, on a HelmRelease, a JSON map from each optional field that the group has set to what
 	// the field held before.
 	OwnedFieldsAnnotation = "quintet.dev/owned-fields"
-	// KeptObjectAnnotation names, on a namespace, an object that Helm leaves in it. The namespace is then never deleted.
-	KeptObjectAnnotation = "quintet.dev/kept-object"
+	// SecretValuesAnnotation is "true" on a HelmRelease that has had values from a Secret, which Flux's errors may quote.
+	SecretValuesAnnotation = "quintet.dev/secret-values"
 	// RunLabel tells which run a Job belongs to.
 	RunLabel = "quintet.dev/run"
 	// CreatedByLabel holds, on a namespace, the UID of the group that made it.
@@ -79,8 +79,6 @@ const (
 const (
 	EventSuccess = "ReconcileSuccess"
 	EventError   = "ReconcileError"
-	// EventNamespaceKept says why a deleted group left a namespace that it had made.
-	EventNamespaceKept = "NamespaceKept"
 	// EventRollbackAtRisk warns, as a rollout starts, that it could not be undone.
 	EventRollbackAtRisk = "RollbackAtRisk"
 )

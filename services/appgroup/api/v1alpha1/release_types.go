@@ -7,12 +7,13 @@ import (
 
 // Release holds what goes into an application's HelmReleases.
 type Release struct {
-	// TargetNamespace holds the HelmRelease and the workloads. It is created if it does not exist.
+	// TargetNamespace holds the HelmRelease and the workloads. It is created if it does not exist, and never deleted.
 	// A group with an application that lacks it is refused.
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	TargetNamespace string `json:"targetNamespace,omitempty"`
-	// ReleaseName defaults to the chart's name. Set it to install one chart twice in a namespace.
+	// ReleaseName defaults to the name that the application's release has, or else to the chart's.
+	// Set it to install one chart twice in a namespace.
 	// +kubebuilder:validation:MaxLength=53
 	ReleaseName string `json:"releaseName,omitempty"`
 	// Interval is how often Flux checks the release.

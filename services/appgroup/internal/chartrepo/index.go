@@ -75,7 +75,10 @@ func (r *index) describe(_ context.Context, name, version string) (description, 
 	if entry.digest != "" {
 		found.digest = "sha256:" + strings.TrimPrefix(strings.ToLower(entry.digest), "sha256:")
 	}
-	_, err := r.archiveURL(name, version)
+	target, err := r.archiveURL(name, version)
+	if err == nil && target.Host != r.base.Host && origin(target) == origin(r.base) {
+		found.host = target.Host
+	}
 	return found, err
 }
 
@@ -94,6 +97,12 @@ func (r *index) archiveURL(name, version string) (*url.URL, error) {
 			name, version, withoutSecrets(target))
 	}
 	return target, nil
+}
+
+// origin is the same whether or not an address spells out its scheme's default port.
+func origin(address *url.URL) [3]string {
+	defaultPort := map[string]string{"http": "80", "https": "443"}[address.Scheme]
+	return [3]string{address.Scheme, strings.ToLower(address.Hostname()), cmp.Or(address.Port(), defaultPort)}
 }
 
 func withoutSecrets(address *url.URL) string {
@@ -128,7 +137,7 @@ func (r *index) request(ctx context.Context, what string, target *url.URL, etag 
 		return nil, requestError(what, err, r.limits)
 	}
 	// An index may point anywhere; the password is for the repository alone.
-	if c := r.credentials; c.Username+c.Password != "" && target.Scheme == r.base.Scheme && target.Host == r.base.Host {
+	if c := r.credentials; c.Username+c.Password != "" && origin(target) == origin(r.base) {
 		request.SetBasicAuth(c.Username, c.Password)
 	}
 	if etag != "" {

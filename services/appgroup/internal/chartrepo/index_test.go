@@ -18,6 +18,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/quintet-dev/quintet/pkg/testenv"
 )
 
 const archive = "the bytes of a chart"
@@ -276,4 +278,28 @@ func TestASessionReadsAnIndexOnceAndWaitsForNoOther(t *testing.T) {
 	close(release)
 	all.Wait()
 	assert.EqualValues(t, 1, reads.Load())
+}
+
+func TestTheDefaultPortIsTheSameOrigin(t *testing.T) {
+	for _, tc := range []struct {
+		repository, link, wantHost string
+		getsPassword               bool
+	}{
+		{"http://charts.invalid", "http://charts.invalid:80", "charts.invalid:80", true},
+		{"https://charts.invalid:443", "https://Charts.invalid", "Charts.invalid", true},
+		{"http://charts.invalid", "http://charts.invalid:443", "", false},
+		{"https://charts.invalid", "http://charts.invalid:443", "", false},
+	} {
+		handler := withPassword(site{"/index.yaml": indexOf("version: v1, urls: ['" + tc.link + "/a.tgz']"), "/a.tgz": archive})
+		ctx := WithRoute(t.Context(), func(http.RoundTripper) http.RoundTripper {
+			return testenv.RoundTripper(func(req *http.Request) (*http.Response, error) {
+				reply := httptest.NewRecorder()
+				handler(reply, req)
+				return reply.Result(), nil
+			})
+		})
+		chart, err := fetch(ctx, NewSession(Limits{}), Repository{URL: tc.repository, Credentials: login}, "")
+		assert.Equal(t, tc.getsPassword, err == nil, "%v: %v", tc, err)
+		assert.Equal(t, tc.wantHost, chart.Host, tc)
+	}
 }

@@ -39,6 +39,8 @@ type Chart struct {
 	Version string
 	// Digest is "sha256:<hex>" of the archive, or empty if the index gives none.
 	Digest string
+	// Host is set if the index spells the repository's host and port in another way.
+	Host string
 }
 
 // Limits bounds each request. A zero field takes its default.
@@ -66,7 +68,7 @@ type catalog interface {
 	download(ctx context.Context, name, version string) ([]byte, error)
 }
 
-type description struct{ digest, chartType string }
+type description struct{ digest, chartType, host string }
 
 type catalogKey struct{ url, username, password, cert, key, ca, dockerConfig string }
 
@@ -128,7 +130,7 @@ func (s *Session) resolve(ctx context.Context, repo Repository, name, wanted str
 	if found.chartType != "" && found.chartType != "application" {
 		return Chart{}, nil, failf(ErrInvalid, "%s %s is a %s chart, which cannot be installed", name, version, found.chartType)
 	}
-	return Chart{Name: name, Version: version, Digest: found.digest}, source, nil
+	return Chart{Name: name, Version: version, Digest: found.digest, Host: found.host}, source, nil
 }
 
 func (s *Session) open(ctx context.Context, repo Repository) (catalog, error) {

@@ -3,10 +3,8 @@ package controller
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
-	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/suspend"
@@ -28,7 +26,7 @@ func (p *pass) cleanUp(ctx context.Context) error {
 	if deleting || p.Record.Generation != p.Group.Generation || p.Record.Current().Active() {
 		return nil
 	}
-	err = p.sweepSources(ctx, slices.Collect(maps.Values(p.Releases)))
+	err = p.sweepSources(ctx, p.Releases)
 	if err != nil {
 		return err
 	}
@@ -36,11 +34,9 @@ func (p *pass) cleanUp(ctx context.Context) error {
 		return nil
 	}
 	// Orkestra's last success is now out of date, and must never be rolled back to.
-	return p.editGroup(ctx, p.Group, func() bool {
-		count := len(p.Group.Annotations)
+	return p.edit(ctx, p.Group, func() {
 		delete(p.Group.Annotations, v1alpha1.LastSuccessfulAnnotation)
 		delete(p.Group.Annotations, plan.OldLastSuccessfulAnnotation)
-		return len(p.Group.Annotations) < count
 	})
 }
 
@@ -52,7 +48,7 @@ func (p *pass) beginTeardown(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		known = plan.Known(p.Group, nil, labelled)
+		known = plan.Known(p.Group, p.Record, labelled)
 	}
 	p.Record.TearDown(p.Group, known)
 	return nil
@@ -74,15 +70,7 @@ func (p *pass) finishDeletion(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kept := make([]*helmv2.HelmRelease, len(labelled))
-	for i := range labelled {
-		kept[i] = &labelled[i]
-	}
-	err = p.sweepSources(ctx, kept)
-	if err != nil {
-		return err
-	}
-	err = p.removeNamespaces(ctx)
+	err = p.sweepSources(ctx, labelled)
 	if err != nil {
 		return err
 	}
@@ -94,8 +82,5 @@ func (p *pass) finishDeletion(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.editGroup(ctx, p.Group, func() bool {
-		p.Group.Finalizers = slices.DeleteFunc(p.Group.Finalizers, isOurFinalizer)
-		return true
-	})
+	return p.edit(ctx, p.Group, func() { p.Group.Finalizers = slices.DeleteFunc(p.Group.Finalizers, isOurFinalizer) })
 }

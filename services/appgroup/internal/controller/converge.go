@@ -31,6 +31,7 @@ func (p *pass) converge(ctx context.Context) error {
 		p.records.upToDate = false
 		if !run.Active() {
 			p.records.ended = append(p.records.ended, run)
+			p.Record.HandleRetry(p.Group)
 		}
 	}
 	return nil

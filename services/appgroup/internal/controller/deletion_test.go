@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/quintet-dev/quintet/pkg/operator"
@@ -42,11 +41,11 @@ func TestGroupCreatedAgainAtOnceKeepsItsNewReleases(t *testing.T) {
 	})
 	early := &v1alpha1.ApplicationGroup{ObjectMeta: metav1.ObjectMeta{Name: s.name}}
 	assert.True(t, apierrors.IsAlreadyExists(env.Client.Create(t.Context(), early)))
-	assert.Nil(t, s.namespace().DeletionTimestamp, "the namespace goes last")
 
 	s.flux.free("b")
 	env.WaitGone(t, s.group)
 	assert.Zero(t, s.count(&corev1.SecretList{})+s.count(&sourcev1.HelmRepositoryList{}))
+	s.delete(s.namespace())
 	s.again()
 	s.set(apps...)
 	s.reaches(status.StateReconciling, "waiting for namespace "+s.name+" to finish terminating")
@@ -61,14 +60,13 @@ func TestGroupCreatedAgainAtOnceKeepsItsNewReleases(t *testing.T) {
 
 func TestDeletion(t *testing.T) {
 	op := start(t).op
-	t.Run("spares a kept application, its source and its namespace, for a later group to adopt", func(t *testing.T) {
+	t.Run("spares a kept application and its source, for a later group to adopt", func(t *testing.T) {
 		s := newStory(t, op)
 		db, web := kept(s.app("db", "1.0.0", "base")), s.app("web", "1.0.0", "db")
 		base := s.app("base", "1.0.0")
 		s.install(base, db, web)
 		s.remove()
 		s.happened("web deleting", "web gone", "base deleting", "base gone")
-		assert.Nil(t, s.namespace().DeletionTimestamp)
 		assert.Equal(t, 1, s.count(&sourcev1.HelmRepositoryList{}))
 
 		s.again()
@@ -89,33 +87,13 @@ func TestDeletion(t *testing.T) {
 		s.remove()
 		assert.Equal(t, []string{"db@1.0.0"}, s.releases())
 	})
-	t.Run("spares a namespace that it did not make", func(t *testing.T) {
+	t.Run("spares a namespace that it made, with what others have put there", func(t *testing.T) {
 		s := newStory(t, op)
-		s.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.name}})
 		s.install(s.app("web", "1.0.0"))
+		s.create(&corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "theirs"}})
 		s.remove()
+		assert.Empty(t, s.releases())
 		assert.Nil(t, s.namespace().DeletionTimestamp)
-	})
-	t.Run("spares a namespace that another group names", func(t *testing.T) {
-		s, other := newStory(t, op), newStory(t, op)
-		s.install(s.app("web", "1.0.0"))
-		other.set(s.app("api", "1.0.0", "nobody"))
-		s.remove()
-		assert.Nil(t, s.namespace().DeletionTimestamp)
-	})
-	t.Run("spares a namespace that holds a claim", func(t *testing.T) {
-		s := newStory(t, op)
-		s.install(s.app("db", "1.0.0"))
-		s.create(&corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Namespace: s.name, Name: "data"},
-			Spec: corev1.PersistentVolumeClaimSpec{
-				AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
-				Resources: corev1.VolumeResourceRequirements{
-					Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")},
-				},
-			}})
-		s.remove()
-		assert.Nil(t, s.namespace().DeletionTimestamp)
-		s.awaitEvent(corev1.EventTypeNormal, v1alpha1.EventNamespaceKept)
 	})
 	t.Run("waits for a release that Flux would not uninstall", func(t *testing.T) {
 		s := newStory(t, op)

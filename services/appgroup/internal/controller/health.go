@@ -30,26 +30,32 @@ func refOf(release *plan.Release) health.Ref {
 func (p *pass) withPods(
 	ctx context.Context, run *plan.Run, release *plan.Release, state *plan.StepState, seen plan.Observation,
 ) plan.Observation {
-	// A rollback does not soak, since to fail it halfway would only make things worse.
-	if run.Kind == plan.Forward && seen.Launched {
-		soak, err := plan.Soak(p.Group)
-		if err != nil && seen.Phase == plan.Succeeded {
-			return held("%v", err)
-		}
-		stored := p.Releases[release.Key()]
-		if soak > 0 && (p.Record.Unproven(release) || (stored != nil && plan.WrittenBy(stored, run.ID))) {
-			seen.Soak = soak
-		}
+	soak, explicit, err := plan.Soak(p.Group)
+	stored, ready, helmWaits := p.Releases[release.Key()], seen.Phase == plan.Succeeded, p.Record.WaitsForPods(release)
+	switch {
+	case run.Kind != plan.Forward || !seen.Launched:
+		// A rollback does not soak, since to fail it halfway would only make things worse.
+	case err != nil && ready:
+		return held("%v", err)
+	case !explicit && (!ready || !helmWaits):
+	case p.Record.Unproven(release) || (stored != nil && plan.WrittenBy(stored, run.ID)):
+		seen.Soak = soak
 	}
-	now := p.clock.Now()
-	if !state.NeedsPods(seen, now) {
+	now, workloads := p.clock.Now(), health.Healthy
+	if ready && seen.Soak > 0 {
+		workloads, _ = p.workloads.Trouble(ctx, stored) // after an error it is not Healthy, so the pods are read
+	}
+	if !state.NeedsPods(seen, workloads != health.Healthy, now) {
 		return seen
 	}
-	report, err := health.Inspect(ctx, p.live, state.Window(now), refOf(release))
+	report, err := health.Inspect(ctx, p.live, state.Window(seen, explicit, now), refOf(release))
 	switch {
+	case err == nil && ready && helmWaits && report.State == health.Healthy && report.Pods == 0:
+		// Helm has waited for all pods, so the release has none.
+		seen.Soak = 0
 	case err == nil:
 		seen.Pods = &report.Verdict
-	case seen.Phase == plan.Succeeded:
+	case ready:
 		return held("%v", err)
 	}
 	if report.Failing {

@@ -14,6 +14,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/pkg/testenv"
+	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 )
 
 // container gives a release a StatefulSet of one pod, and returns a function that plays its kubelet and controller.
@@ -97,6 +98,47 @@ func TestAStepSoaks(t *testing.T) {
 	s.awaitHealth(metav1.ConditionTrue, "")
 	s.reaches(status.StateStalled,
 		"Failed at api: container main of pod "+s.name+"/api-0 keeps crashing (CrashLoopBackOff, exit code 17)")
+}
+
+func TestTheDefaultSoak(t *testing.T) {
+	s := start(t, "--workflow-parallelism=1")
+	s.create(&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.name}})
+	api := s.container("api")
+	shop := func(version string) []v1alpha1.Application {
+		return []v1alpha1.Application{s.app("config", version), s.app("api", version, "config"), s.app("web", version, "api")}
+	}
+
+	t.Log("on a first install only Ready waits, and crashes from before Helm was done are forgiven")
+	api(3, true)
+	s.pass(2 * time.Second)
+	s.set(shop("1.0.0")...)
+	s.happened("config 1.0.0", "config ready", "api 1.0.0", "api ready", "web 1.0.0", "web ready")
+	s.pass(20 * time.Second)
+	s.reaches(status.StateReconciling, "Rolling out api (soaking).")
+	s.pass(11 * time.Second)
+	s.reaches(status.StateReady)
+
+	t.Log("in an upgrade the dependant waits, though not for a release without pods")
+	s.set(shop("2.0.0")...)
+	s.reaches(status.StateReconciling, "Rolling out api (soaking).")
+	s.pass(20 * time.Second)
+	s.happened("config 2.0.0", "config ready", "api 2.0.0", "api ready")
+	s.pass(11 * time.Second)
+	s.reaches(status.StateReady)
+	s.happened("web 2.0.0", "web ready")
+
+	t.Log("a container that crashes after 4 s never reaches the dependant")
+	s.set(shop("3.0.0")...)
+	s.reaches(status.StateReconciling, "Rolling out api (soaking).")
+	s.pass(4 * time.Second)
+	api(4, false)
+	s.reaches(status.StateStalled, "keeps crashing", "Rolled back to generation 2")
+	assert.NotContains(t, s.flux.forget(), "web 3.0.0")
+
+	t.Log("whoever turns Helm's wait off gets no soak unasked")
+	impatient := shop("4.0.0")
+	impatient[1].Spec.Release.Upgrade = &v1alpha1.Upgrade{Wait: v1alpha1.Wait{DisableWait: true}}
+	s.install(impatient...)
 }
 
 func TestHealthyFollowsThePodsOfASettledGroup(t *testing.T) {

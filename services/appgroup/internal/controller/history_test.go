@@ -63,7 +63,7 @@ func TestAHistoryThatIsTooLargeIsShortened(t *testing.T) {
 	s := start(t)
 	for range 5 {
 		var noise strings.Builder
-		for noise.Len() < 360<<10 {
+		for noise.Len() < 320<<10 {
 			noise.WriteString(rand.Text())
 		}
 		s.install(withValues(s.app("web", "1.0.0"), `{"noise":"`+noise.String()+`"}`))

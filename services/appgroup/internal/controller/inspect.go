@@ -18,12 +18,8 @@ func (p *pass) inspect(ctx context.Context, repair bool) error {
 	if run == nil || run.Phase != plan.Succeeded || p.Record.Generation != p.Group.Generation {
 		return nil
 	}
-	releases := slices.Clone(p.Record.Target(run).All())
-	waves := plan.Waves(releases)
-	slices.SortStableFunc(releases, func(a, b *plan.Release) int { return waves[a.Key()] - waves[b.Key()] })
-
 	var errs []error
-	for _, release := range releases {
+	for _, release := range plan.InOrder(p.Record.Target(run).All()) {
 		if !release.Deploys() {
 			continue
 		}
@@ -66,7 +62,7 @@ func (p *pass) checkRelease(release *plan.Release, stored *helmv2.HelmRelease) p
 	if stored == nil {
 		return waiting("HelmRelease %s is missing", release.Key())
 	}
-	if len(p.site.ReleasePatch(stored, release, p.Record.Good, "")) > 0 {
+	if next, _ := p.site.Update(stored, release, p.Record.Good, ""); next != nil {
 		return waiting("HelmRelease %s differs from the plan", release.Key())
 	}
 	return plan.Judge(stored)

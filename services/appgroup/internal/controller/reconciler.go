@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,8 +12,11 @@ import (
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"github.com/prometheus/client_golang/prometheus"
+	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
@@ -91,7 +95,7 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		return ctrl.Result{}, fmt.Errorf("read the group: %w", err)
 	}
 	if group.DeletionTimestamp == nil && !suspend.Requested(group) {
-		err := r.editGroup(ctx, group, func() bool { return controllerutil.AddFinalizer(group, v1alpha1.Finalizer) })
+		err := r.edit(ctx, group, func() { controllerutil.AddFinalizer(group, v1alpha1.Finalizer) })
 		if err != nil {
 			return ctrl.Result{}, r.reportRefusal(ctx, group, err)
 		}
@@ -150,12 +154,8 @@ func (p *pass) nextLook(started time.Time) time.Duration {
 	return wait
 }
 
-func (r *reconciler) siteOf(group *v1alpha1.ApplicationGroup) plan.Site {
-	return plan.Site{Group: group.Name, Namespace: r.surveyor.Namespace, PruneRelease: r.apis[helmReleases].Prune}
-}
-
 func (r *reconciler) open(ctx context.Context, group *v1alpha1.ApplicationGroup) (*pass, error) {
-	site := r.siteOf(group)
+	site := r.surveyor.Site(group.Name)
 	records, err := r.openRecord(ctx, site, group)
 	if err != nil {
 		return nil, err
@@ -181,15 +181,19 @@ func (r *reconciler) open(ctx context.Context, group *v1alpha1.ApplicationGroup)
 // work decides which run applies, and moves it on.
 func (p *pass) work(ctx context.Context) error {
 	group, record := p.Group, p.Record
+	if group.DeletionTimestamp == nil && suspend.Requested(group) {
+		p.tasks.dropAll(group.Name)
+		return p.inspect(ctx, false)
+	}
+	if err := p.adoptNamespaces(ctx); err != nil {
+		return err
+	}
 	switch {
 	case group.DeletionTimestamp != nil:
 		err := p.beginTeardown(ctx)
 		if err != nil {
 			return err
 		}
-	case suspend.Requested(group):
-		p.tasks.dropAll(group.Name)
-		return p.inspect(ctx, false)
 	case record.Generation != group.Generation:
 		p.beginRollout(ctx)
 		// Until the new spec has a plan, the old rollout stands still. If the new spec is blocked, a rollback goes on.
@@ -201,11 +205,7 @@ func (p *pass) work(ctx context.Context) error {
 		record.HandleRetry(group)
 	}
 	record.Protect(group)
-	err := p.adoptNamespaces(ctx)
-	if err != nil {
-		return err
-	}
-	err = p.converge(ctx)
+	err := p.converge(ctx)
 	if err != nil {
 		return err
 	}
@@ -303,17 +303,32 @@ func (r *reconciler) reportUnreadable(ctx context.Context, group *v1alpha1.Appli
 	return r.reporter.Report(ctx, group, after)
 }
 
-// editGroup writes the group's metadata if edit reports a change.
-func (r *reconciler) editGroup(ctx context.Context, group *v1alpha1.ApplicationGroup, edit func() bool) error {
-	before := group.DeepCopy()
-	if !edit() {
+// edit writes what change does to obj, if anything, provided that obj is still as it was read. It sends a JSON patch:
+// a merge patch cannot set a value to null, which to Helm means "drop the chart's default".
+func (r *reconciler) edit(ctx context.Context, obj client.Object, change func()) error {
+	before := obj.DeepCopyObject().(client.Object)
+	change()
+	if equality.Semantic.DeepEqual(before, obj) {
 		return nil
 	}
-	err := r.client.Patch(ctx, group, guard.Patch(before))
+	from, _ := json.Marshal(before) // both came from JSON
+	to, _ := json.Marshal(obj)
+	operations, err := jsonpatch.CreatePatch(from, to)
 	if err != nil {
-		return fmt.Errorf("write the group's metadata: %w", err)
+		return err
 	}
-	return nil
+	version := before.GetResourceVersion()
+	patch, _ := json.Marshal(append(operations, jsonpatch.NewOperation("replace", "/metadata/resourceVersion", version)))
+	err = r.client.Patch(ctx, obj, client.RawPatch(types.JSONPatchType, patch))
+	if !apierrors.IsInvalid(err) {
+		return err
+	}
+	// The API server applies a patch before it compares versions, so one that has lost a race can fail as invalid.
+	readErr := r.live.Get(ctx, client.ObjectKeyFromObject(obj), before)
+	if readErr != nil || before.GetResourceVersion() != version {
+		return guard.ErrStale
+	}
+	return err
 }
 
 func isOurFinalizer(name string) bool { return name == v1alpha1.Finalizer || name == plan.OldFinalizer }

@@ -3,17 +3,15 @@ package controller
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"maps"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	fluxmeta "github.com/fluxcd/pkg/apis/meta"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/suspend"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
 )
@@ -79,10 +77,7 @@ func (p *pass) deploy(ctx context.Context, runID string, release *plan.Release, 
 		return seen, nil
 	}
 	seen.Problem = cmp.Or(seen.Problem, seen.Delay) + " (Flux's helm-controller was asked to try once more, and has not answered)"
-	if patch := plan.ReconcileRequest(stored, token); len(patch) > 0 {
-		err = p.patch(ctx, stored, patch)
-	}
-	return seen, err
+	return seen, p.edit(ctx, stored, func() { metav1.SetMetaDataAnnotation(&stored.ObjectMeta, fluxmeta.ReconcileRequestAnnotation, token) })
 }
 
 // applyRelease makes the HelmRelease match the release, and says how Flux is doing. Outside a run, runID is empty.
@@ -110,8 +105,8 @@ func (p *pass) applyRelease(ctx context.Context, runID string, release *plan.Rel
 		return seen, nil
 	}
 
-	patch := p.site.ReleasePatch(stored, release, p.Record.Good, runID)
-	if len(patch) == 0 {
+	next, _ := p.site.Update(stored, release, p.Record.Good, runID)
+	if next == nil {
 		return plan.Judge(stored), nil
 	}
 	if suspend.Requested(stored) {
@@ -121,12 +116,7 @@ func (p *pass) applyRelease(ctx context.Context, runID string, release *plan.Rel
 	if err != nil {
 		return plan.Observation{}, err
 	}
-	// The upgrade may drop an object that Helm keeps, and Flux has Helm remember only five revisions.
-	err = p.markKeptObjects(ctx, stored)
-	if err != nil {
-		return plan.Observation{}, err
-	}
-	err = p.patch(ctx, stored, patch)
+	err = p.edit(ctx, stored, func() { *stored = *next })
 	if err != nil {
 		return plan.Observation{}, fmt.Errorf("write HelmRelease %s: %w", release.Key(), err)
 	}
@@ -188,26 +178,6 @@ func (p *pass) beforeWrite(ctx context.Context, runID string, release *plan.Rele
 	return p.ensureSource(ctx, runID, release.Chart.Source)
 }
 
-// patch applies a JSON patch, provided that obj is still as it was read.
-func (p *pass) patch(ctx context.Context, obj client.Object, patch plan.Patch) error {
-	version := obj.GetResourceVersion()
-	text, err := json.Marshal(append(patch, plan.Operation{Op: "replace", Path: "/metadata/resourceVersion", Value: version}))
-	if err != nil {
-		return err
-	}
-	err = p.client.Patch(ctx, obj, client.RawPatch(types.JSONPatchType, text))
-	if !apierrors.IsInvalid(err) {
-		return err
-	}
-	// The API server applies a patch before it compares versions, so one that has lost a race can fail as invalid.
-	present := obj.DeepCopyObject().(client.Object)
-	readErr := p.live.Get(ctx, client.ObjectKeyFromObject(obj), present)
-	if readErr != nil || present.GetResourceVersion() != version {
-		return guard.ErrStale
-	}
-	return err
-}
-
 // removeRelease deletes the HelmRelease, and succeeds once Flux has uninstalled it.
 func (p *pass) removeRelease(ctx context.Context, run *plan.Run, release *plan.Release) (plan.Observation, error) {
 	stored, err := p.readRelease(ctx, release)
@@ -226,18 +196,12 @@ func (p *pass) removeRelease(ctx context.Context, run *plan.Run, release *plan.R
 		return plan.Observation{}, err
 	}
 	// One with Orkestra's early labels is not watched until it has the present ones.
-	if patch := plan.MetadataPatch(stored, &metav1.ObjectMeta{Labels: plan.Labels(p.Group.Name)}); len(patch) > 0 {
-		err = p.patch(ctx, stored, patch)
-		if err != nil {
-			return plan.Observation{}, fmt.Errorf("label HelmRelease %s: %w", release.Key(), err)
-		}
+	err = p.edit(ctx, stored, func() { maps.Copy(stored.Labels, plan.Labels(p.Group.Name)) })
+	if err != nil {
+		return plan.Observation{}, fmt.Errorf("label HelmRelease %s: %w", release.Key(), err)
 	}
 	if stored.Spec.Suspend {
 		return waiting("HelmRelease %s has spec.suspend set, so Flux would leave its workloads behind; resume it", release.Key()), nil
-	}
-	err = p.markKeptObjects(ctx, stored)
-	if err != nil {
-		return plan.Observation{}, err
 	}
 	err = p.client.Delete(ctx, stored, client.Preconditions{UID: &stored.UID, ResourceVersion: &stored.ResourceVersion})
 	if client.IgnoreNotFound(err) != nil {

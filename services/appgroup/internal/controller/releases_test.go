@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -103,7 +105,7 @@ func TestAGroupOwnsAnOptionalFieldOnlyWhileItSetsIt(t *testing.T) {
 	assert.Empty(t, s.release("web").Spec.PostRenderers, "an empty list is set too")
 }
 
-func TestAnOlderFluxGetsNoWritesAtRest(t *testing.T) {
+func TestAnOlderFluxGetsNoWritesAtRestAndNoNewChartName(t *testing.T) {
 	crds := testenv.ReadCRDs(t, testenv.FluxCRDs)
 	present := crds[slices.IndexFunc(crds, func(crd *apiextensionsv1.CustomResourceDefinition) bool {
 		return crd.Spec.Names.Kind == "HelmRelease"
@@ -125,6 +127,37 @@ func TestAnOlderFluxGetsNoWritesAtRest(t *testing.T) {
 	result, err := preview.Plan(t.Context(), preview.Cluster{Reader: env.Client, Namespace: operator.DefaultNamespace}, s.group)
 	require.NoError(t, err)
 	assert.False(t, result.Changes)
+
+	next := s.app("web-ha", "2.0.0")
+	next.Name = "web"
+	s.set(next)
+	s.reaches(status.StateStalled, "to go from chart web to web-ha, this Flux would uninstall the release")
+	assert.Equal(t, []string{"web@1.0.0"}, s.releases())
+}
+
+func TestFluxsErrorsAboutValuesFromASecretAreNotRepeated(t *testing.T) {
+	const fluxSays = "the pod never started"
+	s := start(t)
+	s.install(s.app("web", "1.0.0"))
+	bad := broken(s.app("web", "2.0.0"))
+	bad.Spec.Release.ValuesFrom = &[]helmv2.ValuesReference{{Kind: "Secret", Name: "login", TargetPath: "password"}}
+	watcher, err := env.Client.Watch(t.Context(), &v1alpha1.ApplicationGroupList{}, client.MatchingFields{"metadata.name": s.name})
+	require.NoError(t, err)
+	defer watcher.Stop()
+
+	// The rollback takes the reference away while the HelmRelease still shows the error.
+	s.set(bad)
+	s.reaches(status.StateStalled, "Failed at web: UpgradeFailed", "kubectl events -n "+s.name+" --for helmrelease/web", "Rolled back")
+	for event := range watcher.ResultChan() {
+		group := event.Object.(*v1alpha1.ApplicationGroup)
+		require.NotContains(t, fmt.Sprint(group.Status), fluxSays)
+		if group.ResourceVersion == s.group.ResourceVersion {
+			break
+		}
+	}
+	s.awaitEvent(corev1.EventTypeWarning, v1alpha1.EventError)
+	_, public := s.history()
+	assert.NotContains(t, fmt.Sprint(public, env.Events(t, s.group)), fluxSays)
 }
 
 func TestAPatchThatLosesARaceIsTriedAgain(t *testing.T) {

@@ -59,7 +59,7 @@ func (f *fluxResolver) question(ctx context.Context, chart plan.Chart) (*unstruc
 		if err := f.live.Get(ctx, key, original); err != nil {
 			return nil, err
 		}
-		return f.siteOf(f.group).OCIRepository(key, original, plan.OCIReference(chart)), nil
+		return f.surveyor.Site(f.group.Name).OCIRepository(key, original, plan.OCIReference(chart)), nil
 	}
 	refresh, _ := f.refreshed.LoadOrStore(key, sync.OnceValue(func() error { return f.refreshIndex(ctx, key) }))
 	if err := refresh.(func() error)(); err != nil {

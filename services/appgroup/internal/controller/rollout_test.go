@@ -2,6 +2,7 @@ package controller
 
 import (
 	"testing"
+	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	fluxmeta "github.com/fluxcd/pkg/apis/meta"
@@ -87,13 +88,24 @@ func TestDroppedChainIsUninstalledLastToFirst(t *testing.T) {
 	s.flux.free("c")
 	s.reaches(status.StateReady)
 	s.happened("c gone", "b deleting", "b gone", "a deleting", "a gone")
+}
 
-	t.Log("a new chart name is a new release, and the old one goes afterwards")
-	renamed := s.app("next", "1.0.0")
-	renamed.Name = "stays"
-	s.set(renamed)
+func TestAnApplicationWithANewChartKeepsItsRelease(t *testing.T) {
+	s := start(t)
+	s.install(s.app("db", "1.0.0"))
+	first, next := s.release("db"), s.app("db-ha", "2.0.0")
+	next.Name = "db"
+	s.set(next)
 	s.reaches(status.StateReady)
-	s.happened("next 1.0.0", "next ready", "stays deleting", "stays gone")
+	s.happened("db 2.0.0", "db ready")
+	release := s.release("db")
+	assert.Equal(t, []any{first.UID, "db", "db-ha"}, []any{release.UID, release.Spec.ReleaseName, release.Spec.Chart.Spec.Chart})
+
+	t.Log("a new release name is a new release, and the old one goes afterwards")
+	next.Spec.Release.ReleaseName = "next"
+	s.set(next)
+	s.reaches(status.StateReady)
+	s.happened("next 2.0.0", "next ready", "db deleting", "db gone")
 }
 
 func TestStalledChartFailsTheStepOnceTheIndexIsFresh(t *testing.T) {
@@ -159,13 +171,35 @@ func TestRetryResetsAReleaseThatWasLeftFailed(t *testing.T) {
 
 	s.annotate(s.group, v1alpha1.RetryAnnotation, "1")
 	s.happened("web 1.0.0", "web failed")
-	// Until then the status is that of the first run, and a retry during a run asks for nothing.
 	env.WaitFor(s, s.group, func(c *assert.CollectT) { assert.Equal(c, "1", s.group.Status.LastHandledRetry) })
 	s.reaches(status.StateStalled, "Nothing was undone")
 	s.flux.change(func() { s.flux.cured = true })
 	s.annotate(s.group, v1alpha1.RetryAnnotation, "2")
 	s.reaches(status.StateReady)
 	assert.EqualValues(t, 1, s.release("web").Generation)
+}
+
+func TestARetryDuringARunIsHonouredWhenItEnds(t *testing.T) {
+	s := start(t)
+	s.group.Spec.Remediation = v1alpha1.RemediationNone
+	retryDuring := func(app v1alpha1.Application, value string) {
+		s.flux.hold("web")
+		s.set(app)
+		s.happened("web " + app.Spec.Chart.Version)
+		s.annotate(s.group, v1alpha1.RetryAnnotation, value)
+		s.pass(time.Second)
+		s.flux.free("web")
+	}
+	retryDuring(broken(s.app("web", "1.0.0")), "1")
+	s.happened("web failed", "web 1.0.0", "web failed")
+	s.reaches(status.StateStalled, "Nothing was undone")
+	assert.Equal(t, "1", s.group.Status.LastHandledRetry)
+
+	t.Log("a success answers the request")
+	retryDuring(s.app("web", "2.0.0"), "2")
+	s.reaches(status.StateReady)
+	s.happened("web ready")
+	assert.Equal(t, "2", s.group.Status.LastHandledRetry)
 }
 
 func TestRollbackSaysWhenTheOldVersionIsGone(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -34,8 +35,8 @@ func (p *pass) ensureSource(ctx context.Context, runID string, source plan.Sourc
 	return err
 }
 
-// ensure creates wanted, or reads it into stored and applies the patch that then is needed.
-func (p *pass) ensure(ctx context.Context, kind string, wanted, stored client.Object, difference func() plan.Patch) error {
+// ensure creates wanted, or reads it into stored, and gives that wanted's annotations and whatever align does to it.
+func (p *pass) ensure(ctx context.Context, kind string, wanted, stored client.Object, align func()) error {
 	key := client.ObjectKeyFromObject(wanted)
 	err := p.live.Get(ctx, key, stored)
 	switch {
@@ -46,9 +47,10 @@ func (p *pass) ensure(ctx context.Context, kind string, wanted, stored client.Ob
 	case plan.Owner(stored) != plan.LabelValue(p.Group.Name):
 		return plan.Refuse("%s %s exists and does not belong to this group", kind, key)
 	case !suspend.Requested(stored):
-		if patch := difference(); len(patch) > 0 {
-			err = p.patch(ctx, stored, patch)
-		}
+		err = p.edit(ctx, stored, func() {
+			stored.SetAnnotations(labels.Merge(stored.GetAnnotations(), wanted.GetAnnotations()))
+			align()
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("write %s %s: %w", kind, key, err)
@@ -63,8 +65,10 @@ func (p *pass) ensureHelmRepository(ctx context.Context, runID string, source pl
 	if runID != "" {
 		wanted.Annotations[fluxmeta.ReconcileRequestAnnotation] = runID
 	}
-	err := p.ensure(ctx, sourcev1.HelmRepositoryKind, wanted, stored, func() plan.Patch {
-		return plan.RepositoryPatch(stored, wanted)
+	err := p.ensure(ctx, sourcev1.HelmRepositoryKind, wanted, stored, func() {
+		have, want := &stored.Spec, wanted.Spec
+		have.URL, have.Type, have.Insecure = want.URL, want.Type, want.Insecure
+		have.SecretRef, have.CertSecretRef = want.SecretRef, want.CertSecretRef
 	})
 	return stored.UID, err
 }
@@ -83,7 +87,7 @@ func (p *pass) ensureOCIRepository(ctx context.Context, source plan.Source) erro
 		return fmt.Errorf("read %s: %w", source, err)
 	}
 	wanted := p.site.OCIRepository(key, original, plan.OCIReference(plan.Chart{Source: source}))
-	return p.ensure(ctx, source.Ref.Kind, wanted, stored, func() plan.Patch { return plan.OCIRepositoryPatch(stored, wanted) })
+	return p.ensure(ctx, source.Ref.Kind, wanted, stored, func() { stored.Object["spec"] = wanted.Object["spec"] })
 }
 
 // ensureStagingRepository tells Flux where the staged charts are, and gives it the password.
@@ -104,7 +108,7 @@ func (p *pass) ensureStagingRepository(ctx context.Context, runID string, source
 	}
 	source.SecretNamespace, source.SecretName, source.BasicAuth = key.Namespace, key.Name, true
 	if source.Namespace == "" {
-		err = p.ensure(ctx, "Secret", secret, stored, func() plan.Patch { return plan.SecretPatch(stored, secret) })
+		err = p.ensure(ctx, "Secret", secret, stored, func() { stored.Data = secret.Data })
 		if err == nil {
 			_, err = p.ensureHelmRepository(ctx, runID, source)
 		}
@@ -123,7 +127,7 @@ func (p *pass) ensureStagingRepository(ctx context.Context, runID string, source
 	secret.OwnerReferences = []metav1.OwnerReference{{
 		APIVersion: sourcev1.GroupVersion.String(), Kind: sourcev1.HelmRepositoryKind, Name: key.Name, UID: uid,
 	}}
-	return p.ensure(ctx, "Secret", secret, stored, func() plan.Patch { return nil })
+	return p.ensure(ctx, "Secret", secret, stored, func() {})
 }
 
 // judgeSource says how a release is doing while Flux waits for its chart.
@@ -149,7 +153,7 @@ func (p *pass) judgeSource(
 }
 
 // sweepSources removes the sources and staged charts that no plan and no release needs.
-func (p *pass) sweepSources(ctx context.Context, releases []*helmv2.HelmRelease) error {
+func (p *pass) sweepSources(ctx context.Context, releases map[string]*helmv2.HelmRelease) error {
 	needed, versions := map[client.ObjectKey]bool{}, []string(nil)
 	for _, chart := range p.Record.Charts() {
 		needed[p.site.SourceKey(chart.Source)], versions = true, append(versions, chart.Version)

@@ -102,6 +102,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 	r.surveyor = survey.Surveyor{
 		Reader: r.live, Namespace: mgr.Namespace, Download: store.Download, DisableRemediation: opts.disableRemediation,
 		NamespaceExists: r.namespaceExists, Cluster: func() (helmchart.Cluster, error) { return helmchart.Discover(apis) },
+		PruneRelease: mgr.APIs[helmReleases].Prune,
 	}
 	mgr.Collect(r.reporter, r.runs, r.failing)
 	if err := mgr.Add(r.tasks); err != nil {

@@ -81,29 +81,26 @@ func OrkestraSuccess(group *v1alpha1.ApplicationGroup) (*v1alpha1.ApplicationGro
 // Known returns the inventory plus those of the group's labelled HelmReleases that its spec, or Orkestra's last
 // success, accounts for. Orkestra never removed a dropped application, so any other may well be in use.
 // In the result, Deployed says whether the HelmRelease does exist.
-func Known(group *v1alpha1.ApplicationGroup, inventory Inventory, labelled []helmv2.HelmRelease) Inventory {
+func Known(group *v1alpha1.ApplicationGroup, record *Record, labelled map[string]*helmv2.HelmRelease) Inventory {
 	apps := slices.Clone(group.Spec.Applications)
 	if last, _ := OrkestraSuccess(group); last != nil {
 		apps = append(apps, last.Applications...)
 	}
 	apps = slices.DeleteFunc(apps, func(app v1alpha1.Application) bool { return app.Spec == nil })
 
-	found, owners, exists := Inventory{}, map[string]v1alpha1.Application{}, map[string]bool{}
-	for i := range labelled {
-		release := &labelled[i]
-		exists[release.Namespace+"/"+release.Name] = true
+	found, owners := Inventory{}, map[string]v1alpha1.Application{}
+	for key, release := range labelled {
 		j := slices.IndexFunc(apps, func(app v1alpha1.Application) bool { return accountsFor(app, release) })
-		if j < 0 || CheckOwner(group.Name, release) != nil {
-			continue
-		}
-		if entry := adopted(apps[j], release); inventory[entry.Key()] == nil {
-			found[entry.Key()], owners[entry.Key()] = entry, apps[j]
+		if j >= 0 && CheckOwner(group.Name, release) == nil && record.Inventory[key] == nil {
+			found[key], owners[key] = adopted(apps[j], release), apps[j]
 		}
 	}
 	link(found, owners)
-	for key, entry := range inventory {
+	good := byKey(record.Good.All())
+	for key, entry := range record.Inventory {
 		checked := *entry
-		checked.Deployed = exists[key]
+		checked.Deployed, checked.good = labelled[key] != nil, good[key] != nil
+		checked.dropped = !slices.ContainsFunc(apps, func(app v1alpha1.Application) bool { return app.Name == entry.App })
 		found[key] = &checked
 	}
 	return found

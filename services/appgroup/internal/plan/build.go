@@ -29,22 +29,39 @@ type Part struct {
 	Objects []string
 }
 
-// Names returns the names of an application's main HelmRelease and Helm release. A release that exists keeps its
-// names, since new ones would reinstall it.
+// Names returns the names of an application's main HelmRelease and Helm release. An application keeps the names that it
+// has unless it asks for others, since new ones would uninstall the release with its volumes.
 func Names(app v1alpha1.Application, known Inventory) (object, helm string) {
-	release, chart := app.Spec.Release, app.Spec.Chart.Name
-	object = cmp.Or(release.ReleaseName, dnsName(chart))
-	entry := known[release.TargetNamespace+"/"+object]
-	if release.ReleaseName == "" && (entry == nil || entry.App != app.Name) {
-		for _, other := range known {
-			if other.App == app.Name && other.Subchart == "" && other.Namespace == release.TargetNamespace &&
-				other.Options.ReleaseName == "" && dnsName(other.Chart.Name) == dnsName(chart) {
-				entry = other
-			}
+	release, chart := app.Spec.Release, dnsName(app.Spec.Chart.Name)
+	object = cmp.Or(release.ReleaseName, chart)
+	named := known[release.TargetNamespace+"/"+object]
+	// An application can have several releases: a kept one, or one that a failed rollout has left.
+	rank := func(entry *Entry) int {
+		switch {
+		case entry.App == app.Name && entry.good:
+			return 5
+		case entry.App == app.Name && entry == named:
+			return 4
+		case entry.App == app.Name:
+			return 3
+		case entry == named:
+			return 2
+		case entry.dropped && entry.Options.ReleaseName == "" && dnsName(entry.Chart.Name) == chart:
+			return 1 // the application has been renamed
+		}
+		return 0
+	}
+	best := named
+	for _, entry := range known {
+		if release.ReleaseName != "" || entry.Subchart != "" || entry.Namespace != release.TargetNamespace || rank(entry) == 0 {
+			continue
+		}
+		if best == nil || cmp.Or(rank(entry)-rank(best), strings.Compare(best.Name, entry.Name)) > 0 {
+			best = entry
 		}
 	}
-	if entry != nil {
-		return entry.Name, entry.HelmName
+	if best != nil {
+		return best.Name, best.HelmName
 	}
 	return object, helmName(object)
 }

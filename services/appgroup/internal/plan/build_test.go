@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 )
 
 func TestNames(t *testing.T) {
@@ -84,7 +86,7 @@ func TestBuildRefuses(t *testing.T) {
 
 	_, err := build(groupOf(app("other", ""), app("shop", "chart: {name: other}, release: {releaseName: second}")), nil)
 	assert.NoError(t, err, "a release name settles a clash")
-	_, err = build(groupOf(app("shop", "subcharts: [{name: db}]")), Known(groupOf(), whole, nil), Part{Subchart: "db"})
+	_, err = build(groupOf(app("shop", "subcharts: [{name: db}]")), Known(groupOf(), &Record{Inventory: whole}, nil), Part{Subchart: "db"})
 	assert.NoError(t, err, "a release that is gone may come back split")
 }
 
@@ -144,4 +146,29 @@ func TestAPartGoesAfterTheCRDsThatItNeeds(t *testing.T) {
 
 	_, err = build(groupOf(app("shop", "subcharts: [{name: crds, dependencies: [api]}]")), nil, parts...)
 	assert.ErrorContains(t, err, "crds -> api")
+}
+
+func TestAnApplicationKeepsItsReleaseName(t *testing.T) {
+	release := func(name, app, chart string) *Release {
+		return &Release{Namespace: "ns", Name: name, HelmName: name, App: app, Chart: Chart{Name: chart}}
+	}
+	current, older := release("pg", "db", "pg-ha"), release("mysql", "db", "mysql")
+	record := &Record{
+		Good:      &Plan{Releases: []*Release{current}},
+		Inventory: Inventory{"ns/pg": {Release: *current}, "ns/mysql": {Release: *older}},
+	}
+	for name, tc := range map[string]struct {
+		apps []v1alpha1.Application
+		want string
+	}{
+		"with a new chart":                        {[]v1alpha1.Application{app("db", "chart: {name: crdb}")}, "pg"},
+		"with the chart of a release it kept":     {[]v1alpha1.Application{app("db", "chart: {name: mysql}")}, "pg"},
+		"when it is renamed after a new chart":    {[]v1alpha1.Application{app("data", "chart: {name: pg-ha}")}, "pg"},
+		"but not against its releaseName":         {[]v1alpha1.Application{app("db", "release: {releaseName: next}")}, "next"},
+		"nor in another namespace":                {[]v1alpha1.Application{app("db", "release: {targetNamespace: far}")}, "db"},
+		"and another application does not get it": {[]v1alpha1.Application{app("copy", "chart: {name: pg-ha}"), app("db", "")}, "pg-ha"},
+	} {
+		object, helm := Names(tc.apps[0], Known(groupOf(tc.apps...), record, nil))
+		assert.Equal(t, []string{tc.want, tc.want}, []string{object, helm}, name)
+	}
 }

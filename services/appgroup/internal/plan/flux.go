@@ -147,3 +147,28 @@ func sameFields[T any](options any) *T {
 	_ = json.Unmarshal(text, &converted)
 	return &converted
 }
+
+// CheckChartChanges refuses a new chart for an installed release if Flux is too old to upgrade that in place.
+func (s Site) CheckChartChanges(releases []*Release, known Inventory) error {
+	for _, release := range releases {
+		entry := orZero(known[release.Key()])
+		if !entry.Deployed || !release.Deploys() || entry.Chart.Name == "" || entry.Chart.Name == release.Chart.Name {
+			continue
+		}
+		if upgrade, _ := s.storable(s.HelmRelease(release).Spec)["upgrade"].(map[string]any); upgrade["chartNameChangeStrategy"] == nil {
+			return Refuse("application %q: to go from chart %s to %s, this Flux would uninstall the release with its volumes; "+
+				"upgrade helm-controller to 1.6, or set another release.releaseName to replace the release",
+				release.App, entry.Chart.Name, release.Chart.Name)
+		}
+	}
+	return nil
+}
+
+// storable returns the fields of a spec that the cluster's Flux can store. Any other would be a difference for ever.
+func (s Site) storable(spec helmv2.HelmReleaseSpec) map[string]any {
+	fields := *sameFields[map[string]any](spec)
+	if s.PruneRelease != nil {
+		s.PruneRelease(map[string]any{"spec": fields})
+	}
+	return fields
+}

@@ -67,12 +67,14 @@ func TestAFieldThatFluxCannotStoreIsNoDifference(t *testing.T) {
 	release := releaseOf(t, "release: {values: {a: null}}")
 	stored := site.HelmRelease(release)
 	stored.Spec.Upgrade.ChartNameChangeStrategy = ""
-	require.NotEmpty(t, site.ReleasePatch(stored, release, nil, ""))
+	_, fields := site.Update(stored, release, nil, "")
+	require.Equal(t, []string{"upgrade"}, fields)
 	old := site
 	old.PruneRelease = func(object map[string]any) {
 		unstructured.RemoveNestedField(object, "spec", "upgrade", "chartNameChangeStrategy")
 	}
-	assert.Empty(t, old.ReleasePatch(stored, release, nil, ""))
+	next, _ := old.Update(stored, release, nil, "")
+	assert.Nil(t, next)
 }
 
 func TestOCIPins(t *testing.T) {

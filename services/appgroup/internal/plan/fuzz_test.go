@@ -104,7 +104,7 @@ func FuzzOrkestraSuccess(f *testing.F) {
 		group.Annotations = map[string]string{v1alpha1.LastSuccessfulAnnotation: annotation}
 		last, err := OrkestraSuccess(group)
 		if err == nil {
-			_, err = build(groupOf(last.Applications...), Known(group, nil, nil))
+			_, err = build(groupOf(last.Applications...), Known(group, NewRecord(group.UID), nil))
 		}
 		if err != nil {
 			require.ErrorAs(t, err, new(*Refusal))

@@ -67,3 +67,9 @@ func Waves(releases []*Release) map[string]int {
 	}
 	return waves
 }
+
+// InOrder returns releases sorted by their Waves.
+func InOrder(releases []*Release) []*Release {
+	waves := Waves(releases)
+	return slices.SortedStableFunc(slices.Values(releases), func(a, b *Release) int { return waves[a.Key()] - waves[b.Key()] })
+}

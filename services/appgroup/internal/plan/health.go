@@ -63,7 +63,7 @@ func Judge(release *helmv2.HelmRelease) Observation {
 
 	switch {
 	case health.GaveUp(release):
-		seen.Phase, seen.Problem = Failed, cmp.Or(seen.Problem, stalled.Message)
+		seen.Phase, seen.Problem = Failed, cmp.Or(seen.Problem, messageOf(release, *stalled))
 	case ready(release):
 		return Observation{Phase: Succeeded, Launched: true}
 	case unlimited && seen.FailedAttempts > unlimitedRetries:
@@ -144,7 +144,7 @@ func failing(release *helmv2.HelmRelease) bool {
 func helmError(release *helmv2.HelmRelease) string {
 	for _, kind := range []string{helmv2.ReleasedCondition, helmv2.TestSuccessCondition, fluxmeta.ReadyCondition} {
 		if failed := condition(release, kind, metav1.ConditionFalse); failed != nil {
-			return failed.Message
+			return messageOf(release, *failed)
 		}
 	}
 	return ""
@@ -162,8 +162,8 @@ func (s Site) JudgeCached(cached *helmv2.HelmRelease, release *Release, good *Pl
 		return Observation{}, false
 	}
 	seen := Judge(cached)
-	harmless := seen.Phase == Succeeded || (seen.Phase == Running && seen.Held)
-	return seen, harmless && len(s.ReleasePatch(cached, release, good, runID)) == 0
+	next, _ := s.Update(cached, release, good, runID)
+	return seen, next == nil && (seen.Phase == Succeeded || (seen.Phase == Running && seen.Held))
 }
 
 // JudgeChart says how a release is doing for which Flux awaits a HelmChart. The HelmRelease never says that the chart is
@@ -214,7 +214,7 @@ func RemovalProblem(release *helmv2.HelmRelease) string {
 	})
 	notReady := meta.FindStatusCondition(release.Status.Conditions, fluxmeta.ReadyCondition)
 	if orZero(notReady).Reason == helmv2.UninstallFailedReason {
-		return notReady.Message
+		return messageOf(release, *notReady)
 	}
 	if len(others) > 0 && len(others) == len(release.Finalizers) {
 		return fmt.Sprintf("HelmRelease %s/%s is held by the finalizer %s", release.Namespace, release.Name, strings.Join(others, ", "))

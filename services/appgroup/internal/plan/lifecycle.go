@@ -55,7 +55,7 @@ func (r *Record) newRunID() string {
 // lacks are adopted.
 func (r *Record) Begin(group *v1alpha1.ApplicationGroup, plan *Plan, known Inventory) {
 	r.adopt(known)
-	r.Format = max(r.Format, plan.format())
+	r.Format = Format
 	r.Generation, r.Retry, r.Plan = group.Generation, group.Annotations[v1alpha1.RetryAnnotation], plan
 	r.Forward, r.Undo = r.newRun(Forward, Applying), nil
 	r.align(plan)
@@ -98,14 +98,18 @@ func (r *Record) Protect(group *v1alpha1.ApplicationGroup) {
 	}
 }
 
-// HandleRetry starts the pinned plan again if it has failed and the group asks with a fresh value.
+// HandleRetry starts a failed rollout or teardown again if the group asks with a fresh value. While the run has not
+// failed the request stands, and a success answers it.
 func (r *Record) HandleRetry(group *v1alpha1.ApplicationGroup) {
-	if r.Forward == nil || !r.retried(group) {
-		return
-	}
-	r.Retry = group.Annotations[v1alpha1.RetryAnnotation]
-	if r.Forward.Phase == Failed || r.Forward.count(Failed) > 0 {
+	switch {
+	case !r.retried(group) || r.Generation != group.Generation:
+	case r.Undo.Is(Teardown):
+		r.TearDown(group, nil)
+	case r.Forward == nil:
+	case r.Forward.Phase == Failed || r.Forward.count(Failed) > 0:
 		r.Begin(group, r.Plan, nil)
+	case !r.Forward.Active():
+		r.Retry = group.Annotations[v1alpha1.RetryAnnotation]
 	}
 }
 
@@ -225,21 +229,4 @@ func (r *Record) Charts() []Chart {
 		charts = append(charts, release.Chart)
 	}
 	return charts
-}
-
-// WantedNamespaces returns the namespaces that must outlive a group: those of what it keeps, and those that any
-// other group names.
-func WantedNamespaces(group *v1alpha1.ApplicationGroup, record *Record, groups []v1alpha1.ApplicationGroup) map[string]bool {
-	wanted, kept := map[string]bool{}, keptApps(group)
-	for _, entry := range record.Inventory {
-		wanted[entry.Namespace] = true
-	}
-	for _, other := range groups {
-		for _, app := range other.Spec.Applications {
-			if app.Spec != nil && (other.UID != group.UID || kept[app.Name]) {
-				wanted[app.Spec.Release.TargetNamespace] = true
-			}
-		}
-	}
-	return wanted
 }

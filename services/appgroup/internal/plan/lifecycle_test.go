@@ -200,11 +200,6 @@ func TestParseRecord(t *testing.T) {
 	assert.False(t, inherited.Inventory["ns/web"].Fresh, "its releases may be in use")
 }
 
-func TestARecordRisesToFormat2OnlyForAFieldOfThatFormat(t *testing.T) {
-	assert.Equal(t, 1, begun(t, app("web", "")).Format)
-	assert.Equal(t, 2, begun(t, app("web", "release: {serviceAccountName: deployer}")).Format)
-}
-
 // The sample never changes: every later version must open it whole.
 func TestTheStoredSampleOfFormat2Opens(t *testing.T) {
 	stored, err := os.ReadFile("testdata/record-v2.json")

@@ -2,9 +2,6 @@ package plan
 
 import (
 	"encoding/json"
-	"maps"
-	"reflect"
-	"slices"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 
@@ -51,51 +48,23 @@ func setOptionalFields(release *helmv2.HelmRelease, options v1alpha1.Release) {
 	ownedFields(options).annotate(release)
 }
 
-// optionalFields returns a HelmRelease's optional fields as JSON values. An empty one is left out.
-func optionalFields(spec helmv2.HelmReleaseSpec) map[string]any {
-	return *sameFields[map[string]any](helmv2.HelmReleaseSpec{
-		ValuesFrom: spec.ValuesFrom, ServiceAccountName: spec.ServiceAccountName, Test: spec.Test,
-		DriftDetection: spec.DriftDetection, PostRenderers: spec.PostRenderers,
-	})
-}
-
-// optionalFieldsPatch sets the optional fields that the release has, and gives up those that it no longer has.
-// It notes in wanted's annotation what the new ones displace.
-func optionalFieldsPatch(stored, wanted *helmv2.HelmRelease, release *Release, good *Plan) (patch Patch) {
-	var before fieldOwnership
-	_ = json.Unmarshal([]byte(stored.Annotations[v1alpha1.OwnedFieldsAnnotation]), &before) // none, or damaged: nothing is owned
-	after := ownedFields(release.Options)
-	if len(before)+len(after) == 0 {
-		return nil
-	}
-	have, want := optionalFields(stored.Spec), optionalFields(wanted.Spec)
-	set := func(field string, value any) {
-		switch {
-		case reflect.DeepEqual(have[field], value):
-		case value == nil:
-			patch = append(patch, Operation{Op: "remove", Path: "/spec/" + field})
-		default:
-			patch = append(patch, Operation{Op: "add", Path: "/spec/" + field, Value: value})
+// handOver returns the optional fields that the group owns from now on, and what those that it gives up return to.
+// have is the stored spec.
+func handOver(stored *helmv2.HelmRelease, release *Release, good *Plan, have map[string]any) (owned, givenUp fieldOwnership) {
+	_ = json.Unmarshal([]byte(stored.Annotations[v1alpha1.OwnedFieldsAnnotation]), &givenUp) // none, or damaged: nothing was owned
+	owned = ownedFields(release.Options)
+	for field := range owned {
+		owned[field] = have[field]
+		if displaced, already := givenUp[field]; already {
+			owned[field] = displaced
+			delete(givenUp, field)
 		}
 	}
-	for _, field := range slices.Sorted(maps.Keys(after)) {
-		set(field, want[field])
-		after[field] = have[field]
-		if displaced, owned := before[field]; owned {
-			after[field] = displaced
-		}
-	}
-	for _, field := range slices.Sorted(maps.Keys(before)) {
-		if _, owned := after[field]; owned {
-			continue
-		}
+	for field := range givenUp {
 		// If the last success did not set the field, it ran on what was set by hand, and needs that back.
 		if _, settled := ownedFields(orZero(byKey(good.All())[release.Key()]).Options)[field]; settled {
-			set(field, nil)
-		} else {
-			set(field, before[field])
+			givenUp[field] = nil
 		}
 	}
-	after.annotate(wanted)
-	return patch
+	return owned, givenUp
 }

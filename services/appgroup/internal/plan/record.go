@@ -11,19 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// Format is the latest version of the record's layout. A record rises from 1 to 2 only when its plan has a field that
-// an operator of format 1 would ignore or misread; see Plan.format.
+// Format is the version of the record's layout. A record of format 1 lacks some fields, and is otherwise the same.
 const Format = 2
-
-func (p *Plan) format() int {
-	if slices.ContainsFunc(p.Releases, func(release *Release) bool {
-		source := release.Chart.Source
-		return source.Namespace != "" || source.Ref.Name != "" || len(release.WaitFor) > 0 || len(ownedFields(release.Options)) > 0
-	}) {
-		return 2
-	}
-	return 1
-}
 
 // Record is all that the operator remembers of a group.
 type Record struct {
@@ -58,6 +47,9 @@ type Entry struct {
 	Launched []string `json:"launched,omitempty"`
 	// ForeignSplit marks a subchart that Orkestra extracted.
 	ForeignSplit bool `json:"foreignSplit,omitempty"`
+
+	// Known sets these: whether the last success has the release, and whether the spec has dropped its application.
+	good, dropped bool
 }
 
 // Releases returns the inventory's releases by key.
@@ -128,7 +120,7 @@ type StepState struct {
 
 // NewRecord returns the record of a group for which nothing has been done.
 func NewRecord(uid types.UID) *Record {
-	return &Record{Format: 1, UID: uid, Inventory: Inventory{}}
+	return &Record{Format: Format, UID: uid, Inventory: Inventory{}}
 }
 
 // ParseRecord reads a stored record for the group with the given UID.
@@ -178,7 +170,7 @@ func (run *Run) complete(kinds ...RunKind) bool {
 // may be in use, and what it was in the middle of is void.
 func (r *Record) inherit(uid types.UID) *Record {
 	inherited := NewRecord(uid)
-	inherited.Format, inherited.Good, inherited.Inventory = r.Format, r.Good, r.Inventory
+	inherited.Good, inherited.Inventory = r.Good, r.Inventory
 	if inherited.Good != nil {
 		inherited.Good.Generation = 0
 	}

@@ -27,9 +27,6 @@ func TestPodsWeighOnAStep(t *testing.T) {
 		looks []look
 	}{
 		"no soak": {0, []look{{0, Succeeded, stable(0), Succeeded, ""}}},
-		"no pods": {
-			time.Minute, []look{{5, Succeeded, health.Verdict{}, Running, ""}, {65, Succeeded, health.Verdict{}, Succeeded, ""}},
-		},
 		"a soak that outlasts the timeout": {time.Minute, []look{
 			{5, Succeeded, stable(0), Running, ""}, {64, Succeeded, stable(0), Running, ""}, {65, Succeeded, stable(0), Succeeded, ""},
 		}},

@@ -140,7 +140,7 @@ func copyConditions(release *helmv2.HelmRelease, groupSize int) []metav1.Conditi
 	}
 	var conditions []metav1.Condition
 	for _, condition := range release.Status.Conditions {
-		condition.Message = shorten(condition.Message)
+		condition.Message = shorten(messageOf(release, condition))
 		if groupSize > manyReleases {
 			condition.Message = ""
 		}

@@ -204,11 +204,14 @@ func (run *Run) halted() bool { return run.Phase != Reverting && run.count(Faile
 // Start starts the steps whose turn has come, so that at most limit are running, and returns them.
 // Waits do not count, or they could keep out the very release that makes their object.
 func (s *Steps) Start(limit int, now time.Time) []*Step {
+	// A first install has nothing to protect, so only the end of the run waits for a soak.
+	installing := s.record.installing()
+	onlySoaks := func(step *Step) bool { return installing && !orZero(s.State(step)).FirstHealthy.IsZero() }
 	for _, step := range s.Running() {
-		if step.Action != Wait {
-			limit--
-		} else if s.run.halted() {
+		if step.Action == Wait && s.run.halted() {
 			delete(s.run.Steps, step.ID)
+		} else if step.Action != Wait && !onlySoaks(step) {
+			limit--
 		}
 	}
 	if s.run.halted() {
@@ -219,7 +222,7 @@ func (s *Steps) Start(limit int, now time.Time) []*Step {
 	unblocked = func(step *Step) bool {
 		return !slices.ContainsFunc(step.after, func(first *Step) bool {
 			if !s.skipped(first) {
-				return !s.in(first, Succeeded) && !s.in(first, Failed)
+				return !s.in(first, Succeeded) && !s.in(first, Failed) && !onlySoaks(first)
 			}
 			if _, seen := passed[first]; !seen {
 				passed[first] = false

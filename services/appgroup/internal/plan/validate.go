@@ -74,7 +74,7 @@ func Validate(group *v1alpha1.ApplicationGroup) Problems {
 		c.at(v1alpha1.RollbackOrderAnnotation).fail("annotation %s is %q; use DependantsFirst or DependenciesFirst",
 			v1alpha1.RollbackOrderAnnotation, order)
 	}
-	_, err := Soak(group)
+	_, _, err := Soak(group)
 	return append(problems, finding.In(err)...)
 }
 

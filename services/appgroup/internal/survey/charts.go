@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"golang.org/x/sync/errgroup"
@@ -104,6 +105,11 @@ func (s Surveyor) pull(
 		(repository.IsOCI() && len(credentials.DockerConfig) > 0)
 	source.TLS = len(credentials.Cert) > 0 || len(credentials.CA) > 0
 	source.PlainHTTP = repository.IsOCI() && repository.PlainHTTP()
+	if address, err := url.Parse(source.URL); err == nil && source.BasicAuth && resolved.Host != "" {
+		// Flux sends the password only to a host that is spelled exactly as in the repository's URL.
+		address.Host = resolved.Host
+		source.URL = address.String()
+	}
 	chart := plan.Chart{Name: wanted.Name, Version: resolved.Version, SourceVersion: resolved.Version, Source: source}
 
 	var archive []byte

@@ -33,6 +33,13 @@ type Surveyor struct {
 	AskFlux func(context.Context, plan.Chart) (plan.Chart, error)
 	// NamespaceExists, if set, saves reads in namespaces that do not.
 	NamespaceExists func(ctx context.Context, name string) bool
+	// PruneRelease is that of a plan.Site.
+	PruneRelease func(object map[string]any)
+}
+
+// Site returns where a group's objects are made.
+func (s Surveyor) Site(group string) plan.Site {
+	return plan.Site{Group: group, Namespace: s.Namespace, PruneRelease: s.PruneRelease}
 }
 
 // Proposal is a plan that may be run.
@@ -80,7 +87,7 @@ func (s Surveyor) propose(
 	if err != nil {
 		return nil, err
 	}
-	proposal := &Proposal{Known: plan.Known(group, record.Inventory, labelled)}
+	proposal := &Proposal{Known: plan.Known(group, record, labelled)}
 	pinned, parts, err := pinner{s, session, spec.SourcePlacement, proposal.Known}.pinAll(ctx, spec.Applications)
 	if err != nil {
 		return nil, err
@@ -89,6 +96,9 @@ func (s Surveyor) propose(
 		return nil, err
 	}
 	proposal.Parts = parts
+	if err := s.Site(group.Name).CheckChartChanges(proposal.Plan.Releases, proposal.Known); err != nil {
+		return nil, err
+	}
 	if err := s.checkClaims(ctx, group.Name, proposal); err != nil {
 		return nil, err
 	}
@@ -98,15 +108,17 @@ func (s Surveyor) propose(
 	return proposal, checkSize(record, proposal.Plan)
 }
 
-// Labelled lists the HelmReleases that carry a group's labels, ours or Orkestra's.
-func (s Surveyor) Labelled(ctx context.Context, group string) ([]helmv2.HelmRelease, error) {
-	var all []helmv2.HelmRelease
+// Labelled returns, by key, the HelmReleases that carry a group's labels, ours or Orkestra's.
+func (s Surveyor) Labelled(ctx context.Context, group string) (map[string]*helmv2.HelmRelease, error) {
+	all := map[string]*helmv2.HelmRelease{}
 	for _, selector := range []client.MatchingLabels{plan.Labels(group), plan.OldLabels(group)} {
 		var list helmv2.HelmReleaseList
 		if err := s.Reader.List(ctx, &list, selector); err != nil {
 			return nil, fmt.Errorf("list the group's HelmReleases: %w", err)
 		}
-		all = append(all, list.Items...)
+		for i, release := range list.Items {
+			all[release.Namespace+"/"+release.Name] = &list.Items[i]
+		}
 	}
 	return all, nil
 }
@@ -119,11 +131,10 @@ func (s Surveyor) checkClaims(ctx context.Context, group string, proposal *Propo
 	})
 	occupied := map[string]bool{}
 	for _, namespace := range plan.Namespaces(unclaimed) {
-		occupant, err := s.Occupant(ctx, namespace)
-		if err != nil {
+		var err error
+		if occupied[namespace], err = s.Occupied(ctx, namespace); err != nil {
 			return err
 		}
-		occupied[namespace] = occupant != ""
 	}
 	for _, release := range unclaimed {
 		if !occupied[release.Namespace] {
@@ -149,7 +160,7 @@ func (s Surveyor) checkClaims(ctx context.Context, group string, proposal *Propo
 }
 
 func (s Surveyor) checkChartNames(ctx context.Context, group string, proposal *Proposal) error {
-	site := plan.Site{Group: group, Namespace: s.Namespace}
+	site := s.Site(group)
 	if err := site.CheckChartNames(proposal.Plan.Releases); err != nil {
 		return err
 	}
