@@ -12,8 +12,6 @@ import (
 	"github.com/quintet-dev/quintet/pkg/testenv"
 )
 
-const chainLength = 8
-
 var repositoryResource = resource{"/apis/source.toolkit.fluxcd.io/v1", "helmrepositories"}
 
 const repositoryManifest = `
@@ -34,7 +32,7 @@ type install func(ctx context.Context, namespace string) (next func(ready int) e
 
 func measureChain(ctx context.Context, c *cluster) (_ []result, err error) {
 	ch := chain{cluster: c}
-	if ch.repository, err = serveCharts(ctx, chainLength); err != nil {
+	if ch.repository, err = serveCharts(ctx, c.chainLength, configMapTemplate); err != nil {
 		return nil, err
 	}
 	if err := c.startFlux(ctx); err != nil {
@@ -44,7 +42,7 @@ func measureChain(ctx context.Context, c *cluster) (_ []result, err error) {
 	if _, err := ch.time(ctx, "warm-up", ch.byHand); err != nil {
 		return nil, err
 	}
-	r := result{scenario: chainScenario, operator: groups.operator, size: chainLength}
+	r := result{scenario: chainScenario, operator: groups.operator, size: c.chainLength}
 	if r.floor, err = ch.time(ctx, floorUser, ch.byHand); err != nil {
 		return nil, err
 	}
@@ -94,8 +92,8 @@ func (ch chain) time(ctx context.Context, namespace string, begin install) (time
 		if chart := o.get("spec", "chart", "spec", "chart"); chart != linkName(len(ready)) {
 			return false, fmt.Errorf("%s became ready after %d others", chart, len(ready))
 		}
-		if ready[o.name()] = true; len(ready) == chainLength || next == nil {
-			return len(ready) == chainLength, nil
+		if ready[o.name()] = true; len(ready) == ch.chainLength || next == nil {
+			return len(ready) == ch.chainLength, nil
 		}
 		return false, next(len(ready))
 	})
@@ -112,7 +110,7 @@ func (ch chain) byHand(ctx context.Context, namespace string) (func(int) error, 
 
 func (ch chain) withDependsOn(ctx context.Context, namespace string) (func(int) error, error) {
 	err := ch.floor.create(ctx, repositoryResource.in(namespace), repositoryManifest, ch.repository)
-	for i, previous := 0, ""; i < chainLength && err == nil; i++ {
+	for i, previous := 0, ""; i < ch.chainLength && err == nil; i++ {
 		err = ch.floor.create(ctx, releaseResource.in(namespace), plainReleaseManifest, linkName(i), previous, linkName(i))
 		previous = "{name: " + linkName(i) + "}"
 	}
@@ -121,7 +119,7 @@ func (ch chain) withDependsOn(ctx context.Context, namespace string) (func(int) 
 
 func (ch chain) asGroup(ctx context.Context, namespace string) (func(int) error, error) {
 	var applications strings.Builder
-	for i, previous := 0, ""; i < chainLength; i++ {
+	for i, previous := 0, ""; i < ch.chainLength; i++ {
 		fmt.Fprintf(&applications, applicationManifest, linkName(i), previous, ch.repository, linkName(i), namespace)
 		previous = linkName(i)
 	}

@@ -12,7 +12,8 @@ import (
 	"net/http/httptest"
 )
 
-const chartTemplate = `apiVersion: v1
+// configMapTemplate makes a release ready with no controller's help.
+const configMapTemplate = `apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ .Release.Name }}
@@ -20,8 +21,8 @@ data:
   chart: {{ .Chart.Name }}
 `
 
-// buildChart returns a chart that holds one ConfigMap, so that it is ready with no controller's help.
-func buildChart(name, version string) ([]byte, error) {
+// buildChart returns a chart with one template.
+func buildChart(name, version, template string) ([]byte, error) {
 	var archive bytes.Buffer
 	packed, err := gzip.NewWriterLevel(&archive, gzip.HuffmanOnly)
 	if err != nil {
@@ -29,8 +30,8 @@ func buildChart(name, version string) ([]byte, error) {
 	}
 	files := tar.NewWriter(packed)
 	for _, file := range [][2]string{
-		{"Chart.yaml", fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\nappVersion: v1\ndescription: A chart that holds one ConfigMap.\n", name, version)},
-		{"templates/config.yaml", chartTemplate},
+		{"Chart.yaml", fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %s\nappVersion: v1\ndescription: A chart that holds one object.\n", name, version)},
+		{"templates/object.yaml", template},
 	} {
 		headerErr := files.WriteHeader(&tar.Header{Name: name + "/" + file[0], Mode: 0o644, Size: int64(len(file[1]))})
 		_, writeErr := files.Write([]byte(file[1]))
@@ -45,11 +46,11 @@ const chartVersion = "1.0.0"
 func linkName(i int) string { return fmt.Sprint("link", i) }
 
 // serveCharts runs a repository on loopback, until ctx ends, and returns its URL.
-func serveCharts(ctx context.Context, count int) (string, error) {
+func serveCharts(ctx context.Context, count int, template string) (string, error) {
 	files, index := http.NewServeMux(), []byte("apiVersion: v1\nentries:\n")
 	for i := range count {
 		name := linkName(i)
-		archive, err := buildChart(name, chartVersion)
+		archive, err := buildChart(name, chartVersion, template)
 		if err != nil {
 			return "", err
 		}

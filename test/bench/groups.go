@@ -65,7 +65,7 @@ var groups = func() workload {
 		targets:  []resource{releaseResource, groupResource},
 		surround: func(ctx context.Context, c *cluster) (err error) {
 			go simulateFlux(ctx, c.admin)
-			repository, err = serveCharts(ctx, releasesPerGroup)
+			repository, err = serveCharts(ctx, releasesPerGroup, configMapTemplate)
 			return err
 		},
 		populate: func(ctx context.Context, a *api, s set) error {

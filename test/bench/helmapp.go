@@ -103,7 +103,7 @@ func uploadCharts(ctx context.Context, a *api, s set) error {
 		each(ctx, apps(s), func(i int) error { return a.create(ctx, appResource.in(""), appManifest, appName(s, i)) }),
 		each(ctx, s.size, func(i int) error {
 			app, version := versionOf(s, i)
-			archive, err := buildChart(app, version)
+			archive, err := buildChart(app, version, configMapTemplate)
 			if err != nil {
 				return err
 			}

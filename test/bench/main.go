@@ -36,7 +36,8 @@ var (
 	workloads = slices.Concat(operators, []workload{fromSystemEnv, fromSecret})
 
 	otherScenarios = map[string]func(context.Context, *cluster) ([]result, error){
-		chainScenario: measureChain, indexesScenario: measureIndexes, secretsScenario: measureSecrets,
+		chainScenario: measureChain, podChainScenario: measurePodChain,
+		indexesScenario: measureIndexes, secretsScenario: measureSecrets,
 	}
 )
 
@@ -51,6 +52,7 @@ type options struct {
 	rest, timeout, healthyAfter   time.Duration
 	secrets, maxFloorSize, runs   int
 	indexGroups, pods, stagedSize int
+	chainLength                   int
 	dependsOn, keepFiles          bool
 	root                          string
 }
@@ -90,7 +92,7 @@ func run(ctx context.Context) error {
 		if staged, found := stagedRollouts[name]; found {
 			scenario = func(ctx context.Context, c *cluster) ([]result, error) { return staged.measure(ctx, c, name) }
 		}
-		if name == chainScenario && opts.flux == "" {
+		if (name == chainScenario || name == podChainScenario) && opts.flux == "" {
 			log.Print("skipping the chain: FLUX_BIN does not name a folder with helm-controller and source-controller")
 		} else if scenario != nil {
 			results = append(results, b.try(ctx, opts, name, scenario)...)
@@ -166,6 +168,7 @@ func parseFlags() (*options, error) {
 	flag.IntVar(&opts.secrets, "secrets", 5000, "Number of unrelated Secrets.")
 	flag.IntVar(&opts.pods, "pods", 10000, "Number of unrelated pods, which come with those Secrets.")
 	flag.IntVar(&opts.indexGroups, "index-groups", 24, "Number of groups on large indexes, four to each.")
+	flag.IntVar(&opts.chainLength, "chain-length", 8, "Number of releases in a chain.")
 	flag.BoolVar(&opts.dependsOn, "depends-on", false, "Install the chain with Flux's dependsOn too, which takes minutes.")
 	flag.BoolVar(&opts.keepFiles, "keep", false, "Keep the logs and the audit log, as after a failure.")
 	flag.Parse()
@@ -183,8 +186,8 @@ func parseFlags() (*options, error) {
 		}
 		opts.sizes = append(opts.sizes, size)
 	}
-	if opts.rest < time.Second || opts.runs < 1 {
-		return nil, errors.New("-rest must be at least 1s, and -runs at least 1")
+	if opts.rest < time.Second || opts.runs < 1 || opts.chainLength < 1 {
+		return nil, errors.New("-rest must be at least 1s, and -runs and -chain-length at least 1")
 	}
 	return opts, nil
 }

@@ -97,7 +97,7 @@ func (r result) details() string {
 		line("floor", "%.2f s; ratio %.2f", r.floor.Seconds(), r.ratio())
 	}
 	if r.dependsOn > 0 {
-		line("dependsOn", "%.2f s; ratio %.2f", r.dependsOn.Seconds(), float64(r.dependsOn)/float64(r.floor))
+		line("dependsOn", "%.2f s, of which ours is %.2f", r.dependsOn.Seconds(), float64(r.time)/float64(r.dependsOn))
 	}
 	for _, p := range r.peers {
 		line("peer", "%s: %.2f s, of which ours is %.2f; %.2f writes an object, %.1f MiB, slowest small change %.2f s", p.name,
