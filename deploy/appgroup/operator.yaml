@@ -48,6 +48,7 @@ rules:
     - namespaces
     verbs:
     - create
+    - delete
     - get
     - list
     - patch

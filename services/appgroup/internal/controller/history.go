@@ -47,6 +47,12 @@ func (p *pass) updateHistory(ctx context.Context) error {
 	} else {
 		err = p.history.Save(ctx, next)
 	}
+	// The history remembers what has been told, so a restart repeats no message.
+	before, after := stored.Latest(), next.Latest()
+	news := before == nil || before.Number != after.Number || before.Outcome != after.Outcome
+	if err == nil && news && after.Outcome != history.Pending {
+		p.notifier.Send(p.Notification(after, p.clock.Now()))
+	}
 	if err == nil && !equality.Semantic.DeepEqual(public, next.History) {
 		err = p.history.SaveCopy(ctx, next.History, v1alpha1.GroupVersion.String())
 	}

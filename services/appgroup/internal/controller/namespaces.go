@@ -55,6 +55,9 @@ func (r *reconciler) namespaceExists(ctx context.Context, name string) bool {
 	return !apierrors.IsNotFound(r.client.Get(ctx, client.ObjectKey{Name: name}, namespaceMetadata()))
 }
 
+// Where the API server enforces permissions on owner references, removing one takes the right to delete its object.
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch;create;patch;delete
+
 // adoptNamespaces turns Orkestra's owner references into our label. With them, the garbage collector would delete
 // a namespace whoever still uses it.
 func (p *pass) adoptNamespaces(ctx context.Context) error {

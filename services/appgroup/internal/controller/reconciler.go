@@ -26,6 +26,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/history"
+	"github.com/quintet-dev/quintet/pkg/notify"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/served"
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -59,6 +60,7 @@ type reconciler struct {
 	failing   *prometheus.GaugeVec
 	clock     clock.PassiveClock
 	history   history.Store
+	notifier  *notify.Sender
 	workloads *health.Workloads
 	// recorded holds a recordedRevision by the group's name, and reports a podReport by the HelmRelease's UID.
 	recorded sync.Map

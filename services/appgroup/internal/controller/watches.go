@@ -94,7 +94,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 	}
 	events := orkestraEvents{mgr.GetEventRecorder("appgroup-controller")}
 	r := &reconciler{
-		clock: mgr.Clock, reports: lru.New(plan.MaxReleases), failing: newFailingGauge(), workloads: workloads,
+		clock: mgr.Clock, notifier: mgr.Notifier, reports: lru.New(plan.MaxReleases), failing: newFailingGauge(), workloads: workloads,
 		history: history.Store{Reader: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: mgr.Namespace, Operator: mgr.Name()},
 		options: opts, client: mgr.GetClient(), live: mgr.GetAPIReader(), apis: mgr.APIs, store: store, runs: newRunCounter(),
 		tasks: newTasks(), reporter: status.NewReporter(mgr.GetClient(), events, mgr.APIs[v1alpha1.ApplicationGroups]),

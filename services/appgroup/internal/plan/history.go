@@ -3,10 +3,12 @@ package plan
 import (
 	"errors"
 	"slices"
+	"time"
 
 	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 
 	"github.com/quintet-dev/quintet/pkg/history"
+	"github.com/quintet-dev/quintet/pkg/notify"
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 )
 
@@ -28,9 +30,10 @@ func (v View) Revision() (revision Revision, ok bool) {
 		revision.Outcome, revision.Failure = history.Halted, shorten(v.Blocker.Error())
 	case v.pending() || record.Forward == nil:
 		return revision, v.pending() && v.Blocker != nil
+	case record.Current().Active():
 	case record.Good != nil && record.Good.Generation == record.Generation && record.Undo == nil:
-		revision.Outcome = history.Good
-	case record.Forward.Phase != Failed || record.Undo.Active():
+		// The failure, if there is one, came while pruning.
+		revision.Outcome, revision.Failure = history.Good, shorten(record.Forward.Failure)
 	case record.Undo == nil:
 		revision.Outcome, revision.Failure = history.Halted, shorten(record.Forward.Failure)
 	case record.Undo.Is(Rollback) && record.Undo.Phase == Succeeded:
@@ -39,6 +42,30 @@ func (v View) Revision() (revision Revision, ok bool) {
 		revision.Outcome, revision.Failure = history.Failed, shorten(record.Forward.Failure)
 	}
 	return revision, true
+}
+
+// Notification tells what has become of the present spec, whose entry in the history is no longer pending.
+func (v View) Notification(entry *history.Entry, now time.Time) notify.Message {
+	message := notify.Message{
+		Event: notify.Halted, Time: now, Kind: "ApplicationGroup", Name: v.Group.Name,
+		Revision: entry.Number, Title: entry.Title, RolledBackTo: entry.RolledBackTo, Cause: entry.Failure,
+	}
+	switch undo := v.Record.Undo; {
+	case v.pending():
+		return message
+	case entry.Failure == "":
+		message.Event = notify.Completed
+	case undo != nil && undo.Phase == Succeeded:
+		message.Event = notify.RolledBack
+	case undo != nil:
+		message.Event, message.Cause = notify.Failed, entry.Failure+". "+v.remediationResult()
+	}
+	for _, release := range v.Record.Plan.All() {
+		if phaseOf(v.Record.Forward, Install, release).Phase == Failed {
+			message.FailedTargets = append(message.FailedTargets, release.Title())
+		}
+	}
+	return message
 }
 
 // PinnedSpec returns the present spec with the version that each range resolved to, so that an undo returns to the same
