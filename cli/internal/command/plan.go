@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/quintet-dev/quintet/cli/internal/cluster"
-	"github.com/quintet-dev/quintet/cli/internal/fleet"
 	"github.com/quintet-dev/quintet/cli/internal/plan"
+	"github.com/quintet-dev/quintet/cli/internal/render"
 )
 
 func (s *session) plan() *cobra.Command {
@@ -17,7 +17,7 @@ func (s *session) plan() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "plan -f FILE|DIR|-", Short: "Show what applying manifests would install, move and restart",
 		Long: "Show what applying manifests would install, move and restart. It writes nothing.\n" +
-			"With --diff it also renders each release before and after, and shows how its objects change. It never prints a Secret.\n" +
+			"With --diff it also renders each release before and after, and shows how its objects change. It withholds secrets.\n" +
 			"Exits with 0 for no change, 1 for changes and 2 for an error, as kubectl diff does.",
 		Example: "  quintet plan -f smtp-host.yaml\n  kustomize build . | quintet plan -f - --diff -o markdown",
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -31,6 +31,9 @@ func (s *session) plan() *cobra.Command {
 			if planner.Diff && s.errOut.Terminal {
 				planner.Progress = s.showProgress
 			}
+			if s.format == "markdown" {
+				planner.Published = in.Strings()
+			}
 			result, err := planner.Plan(cmd.Context(), in)
 			if err != nil {
 				return err
@@ -41,7 +44,7 @@ func (s *session) plan() *cobra.Command {
 				printer = result.PrintMarkdown
 			}
 			err = s.show(result, printer)
-			if err == nil && result.Releases.Has(fleet.MissingChart) {
+			if err == nil && result.Releases.Has(render.MissingChart) {
 				return errors.New("the plan names a chart version that does not exist")
 			}
 			return foundIf(result.Changes, err)

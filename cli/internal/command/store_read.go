@@ -133,7 +133,7 @@ func (s *session) diffChart() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		pool := render.NewPool(limits, render.Cluster{}, nil)
+		pool := render.NewPool(limits, render.Setting{}, nil)
 		defer pool.Close()
 		report, err := review.Compare(ctx, pool, chart, base, values)
 		if err != nil {

@@ -48,6 +48,8 @@ type Change struct {
 	To   string `json:"to,omitempty"`
 	// Immutable reports that the API server would refuse the update.
 	Immutable bool `json:"immutable,omitempty"`
+	// Key and Path are the object and the field with nothing withheld, and so are never encoded.
+	Key, Path string `json:"-"`
 }
 
 // Objects returns what turns before into after, ordered by object.
@@ -61,7 +63,7 @@ func Objects(before, after []Object) (changes []Change) {
 			change := to.change(Create)
 			change.To = format(to.Shown)
 			changes = append(changes, change)
-		case !exists && (from.Hook() != "" || from.Text("metadata", "annotations", "helm.sh/resource-policy") == "keep"):
+		case !exists && from.IsHook():
 			changes = append(changes, from.change(Abandon))
 		case !exists:
 			changes = append(changes, from.change(Delete))
@@ -75,24 +77,30 @@ func Objects(before, after []Object) (changes []Change) {
 // Fields returns the differences between two versions of one object.
 func Fields(from, to Object) (changes []Change) {
 	immutable := immutableFields(from)
-	walk("", "", node{from.Body, from.Shown, true, true}, node{to.Body, to.Shown, true, true}, func(path, shownPath, a, b string) {
+	walk("", "", node{from.Body, from.Shown, true, true}, node{to.Body, to.Shown, true, true}, func(path, shownPath string, a, b node) {
 		change := to.change(Update)
-		change.Field, change.From, change.To = strings.TrimPrefix(shownPath, "."), a, b
-		change.Immutable = slices.ContainsFunc(immutable, func(field string) bool { return within(path, "."+field) })
+		change.Path, change.Field, change.From, change.To = path, strings.TrimPrefix(shownPath, "."), a.String(), b.String()
+		change.Immutable = slices.ContainsFunc(immutable, func(field string) bool { return within(path, "."+field) }) &&
+			!storedAlike(path, a.value, b.value)
 		changes = append(changes, change)
 	})
 	return changes
 }
 
 func (o Object) change(action Action) Change {
-	change := Change{Action: action, Kind: o.Text("kind"), Name: o.ShownName, Template: o.Template, Hook: o.Hook() != ""}
+	// The file starts with the chart's name, which is not part of a template's identity.
+	_, template, _ := strings.Cut(o.File, "/")
+	change := Change{
+		Action: action, Kind: o.Text("kind"), Name: o.ShownText("metadata", "name"), Template: template, Hook: o.IsHook(), Key: o.Key(),
+	}
 	if o.Namespace != "" {
-		metadata, _ := o.Shown["metadata"].(map[string]any)
-		namespace, _ := metadata["namespace"].(string)
-		change.Namespace = cmp.Or(namespace, Withheld)
+		change.Namespace = o.ShownText("metadata", "namespace")
 	}
 	return change
 }
+
+// Title names the object as a change to it does.
+func (o Object) Title() string { return o.change(Update).Title() }
 
 func within(path, field string) bool {
 	rest, found := strings.CutPrefix(path, field)
@@ -121,7 +129,7 @@ type child struct {
 	step string
 }
 
-func walk(path, shownPath string, a, b node, report func(path, shownPath, from, to string)) {
+func walk(path, shownPath string, a, b node, report func(path, shownPath string, from, to node)) {
 	if reflect.DeepEqual(a.value, b.value) {
 		return
 	}
@@ -133,7 +141,7 @@ func walk(path, shownPath string, a, b node, report func(path, shownPath, from, 
 	alike := len(aSteps) > 0 && len(bSteps) > 0 && aIsMap == bIsMap && isPosition(aSteps[0]) == isPosition(bSteps[0])
 	oneMap := (aIsMap || a.value == nil) && (bIsMap || b.value == nil) && len(aSteps)+len(bSteps) > 0
 	if !alike && !oneMap {
-		report(path, shownPath, a.String(), b.String())
+		report(path, shownPath, a, b)
 		return
 	}
 	for _, step := range sortedKeys(aChildren, bChildren) {
@@ -145,7 +153,8 @@ func walk(path, shownPath string, a, b node, report func(path, shownPath, from, 
 		walk(path+step, shownPath+shownStep, from.node, to.node, report)
 	}
 	if from, to := order(aSteps, aChildren, bChildren), order(bSteps, bChildren, aChildren); !slices.Equal(from[0], to[0]) {
-		report(path, shownPath+" (order)", strings.Join(from[1], " "), strings.Join(to[1], " "))
+		report(path, shownPath+" (order)", node{from[0], plain(strings.Join(from[1], " ")), true, true},
+			node{to[0], plain(strings.Join(to[1], " ")), true, true})
 	}
 }
 
@@ -225,7 +234,13 @@ func sortedKeys[V any](a, b map[string]V) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
 }
 
+// plain is text that is printed without quotes.
+type plain string
+
 func format(value any) string {
+	if text, isPlain := value.(plain); isPlain {
+		return string(text)
+	}
 	if text, isText := value.(string); isText && strings.Contains(text, "\n") {
 		return text
 	}

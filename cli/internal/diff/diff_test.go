@@ -21,7 +21,9 @@ func objects(t *testing.T, fields string) []Object {
 	if body["metadata"] == nil {
 		body["metadata"] = map[string]any{"name": "web"}
 	}
-	return []Object{NewObject("templates/web.yaml", "shop", body)}
+	o := NewObject(body)
+	o.Namespace = strings.TrimPrefix(o.Text("metadata", "namespace"), "shop")
+	return []Object{o}
 }
 
 func TestObjects(t *testing.T) {
@@ -52,9 +54,9 @@ func TestObjects(t *testing.T) {
 			`a: 1`, `a: 1, metadata: {name: web, namespace: shop}`, `~ Deployment web|+   metadata.namespace: shop`,
 		},
 		"a deletion": {`metadata: {name: web, namespace: other}`, ``, `- Deployment other/web`},
-		"an object that Helm keeps": {
-			`metadata: {name: web, annotations: {helm.sh/resource-policy: keep}}`, ``,
-			`- Deployment web leaves the release, but is not deleted`,
+		"a hook that goes": {
+			`metadata: {name: web, annotations: {helm.sh/hook: pre-install}}`, ``,
+			`- Deployment web (hook) leaves the release, but is not deleted`,
 		},
 		"a new object": {``, `kind: Pod`, `+ Pod web|+   kind: Pod|+   metadata:|+     name: web`},
 	} {
@@ -64,4 +66,10 @@ func TestObjects(t *testing.T) {
 		}
 		assert.Equal(t, test.want, strings.Join(lines, "|"), name)
 	}
+}
+
+func TestAClaimWithoutAClassMayBeGivenOne(t *testing.T) {
+	claim := func(spec string) Object { return objects(t, "apiVersion: v1, kind: PersistentVolumeClaim, spec: {"+spec+"}")[0] }
+	assert.False(t, Refused(claim(""), claim("storageClassName: fast"), ".spec.storageClassName"))
+	assert.True(t, Refused(claim(`storageClassName: ""`), claim("storageClassName: fast"), ".spec.storageClassName"))
 }

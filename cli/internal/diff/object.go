@@ -2,39 +2,34 @@
 package diff
 
 import (
-	"strings"
+	"cmp"
+	"fmt"
 
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // Object is one rendered object.
 type Object struct {
-	// Template is the file that rendered it, within the chart.
-	Template string
+	helmchart.Object
 	// Namespace is empty for an object in the release's own namespace, or in none.
 	Namespace string
-	Body      map[string]any
 	// Shown is what may be printed of Body: the same tree, with some values replaced and some keys left out.
 	Shown map[string]any
-	// ShownName is the object's name, or what stands for it.
-	ShownName string
 }
 
 // NewObject returns an object of which everything may be printed.
-func NewObject(template, releaseNamespace string, body map[string]any) Object {
-	o := Object{Template: template, Body: body, Shown: body}
-	o.ShownName = o.Text("metadata", "name")
-	if namespace := o.Text("metadata", "namespace"); namespace != releaseNamespace {
-		o.Namespace = namespace
-	}
-	return o
+func NewObject(body map[string]any) Object {
+	return Object{Object: helmchart.Object{Body: body}, Shown: body}
 }
 
-// Text returns the string at a path, or "".
-func (o Object) Text(path ...string) string {
-	text, _, _ := unstructured.NestedString(o.Body, path...)
-	return text
+// ShownText returns the string at a path, or what stands for it.
+func (o Object) ShownText(path ...string) string {
+	if o.Text(path...) == "" {
+		return ""
+	}
+	return cmp.Or(NewObject(o.Shown).Text(path...), Withheld)
 }
 
 // GroupKind leaves out the API version, as a new one is the same object.
@@ -42,13 +37,13 @@ func (o Object) GroupKind() schema.GroupKind {
 	return schema.FromAPIVersionAndKind(o.Text("apiVersion"), o.Text("kind")).GroupKind()
 }
 
-// Key identifies the object within its release.
+// Key identifies the object within its release. Helm keeps hooks apart, so an object that becomes one is deleted.
 func (o Object) Key() string {
-	return strings.Join([]string{o.GroupKind().String(), o.Namespace, o.Text("metadata", "name")}, "/")
+	return fmt.Sprintf("%s/%s/%s %t", o.GroupKind(), o.Namespace, o.Text("metadata", "name"), o.IsHook())
 }
 
-// Hook returns the events on which Helm runs the object, or "" if it is not a hook.
-func (o Object) Hook() string { return o.Text("metadata", "annotations", "helm.sh/hook") }
+// IsHook reports whether Helm runs the object on an event, and keeps it out of the release's manifest.
+func (o Object) IsHook() bool { return o.HookEvents() != nil }
 
 // IsSecret reports whether the object is a core Secret.
 func (o Object) IsSecret() bool { return o.GroupKind() == schema.GroupKind{Kind: "Secret"} }

@@ -39,7 +39,7 @@ func (c *chart) release(release *helmv2.HelmRelease, revision int) (*render.Rele
 	loaded, err := c.load()
 	// A worker needs no more than this, and gets it for every job.
 	slim := &helmv2.HelmRelease{Spec: release.Spec}
-	slim.Namespace, slim.Name = release.Namespace, release.Name
+	slim.Namespace, slim.Name, slim.Status.Inventory = release.Namespace, release.Name, release.Status.Inventory
 	return &render.Release{HelmRelease: slim, Chart: loaded, Revision: revision}, err
 }
 

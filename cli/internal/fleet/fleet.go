@@ -17,6 +17,7 @@ import (
 	"github.com/quintet-dev/quintet/cli/internal/cluster"
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 	"github.com/quintet-dev/quintet/cli/internal/render"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // Change is one HelmRelease before and after a plan. Before is nil for an install, and After for a removal.
@@ -37,6 +38,10 @@ type Options struct {
 	// Diff renders each release. Without it, only the charts' versions and names are checked.
 	Diff   bool
 	Limits render.Limits
+	// NewAPIs are those of the CRDs that are applied with the changes.
+	NewAPIs []string
+	// Published is as in [render.Setting].
+	Published map[string]bool
 	// Progress, if set, is told how many releases are done.
 	Progress func(done, total int)
 }
@@ -58,11 +63,12 @@ type examiner struct {
 func Examine(ctx context.Context, c *cluster.Cluster, changes []Change, options Options) (*Report, error) {
 	e := examiner{charts: newCharts(c)}
 	if options.Diff && len(changes) > 0 {
-		capabilities, err := render.Discover(c.Discovery)
+		served, err := helmchart.Discover(c.Discovery)
 		if err != nil {
 			return nil, err
 		}
-		e.pool = render.NewPool(options.Limits, capabilities, reader(c.Client))
+		served.APIVersions = append(served.APIVersions, options.NewAPIs...)
+		e.pool = render.NewPool(options.Limits, render.Setting{Cluster: served, Published: options.Published}, reader(c.Client))
 		defer e.pool.Close()
 	}
 	progress := options.Progress
@@ -127,10 +133,14 @@ func (e examiner) examine(ctx context.Context, change Change) (items []item, err
 		}
 	}
 	if reason := reinstallReason(change, running, next); reason != "" {
-		job.Reinstall, items = true, append(items, finding(Reinstall, "Flux uninstalls the release and installs it anew, "+reason))
+		job.Reinstall, items = true, append(items, finding(render.Reinstall, "Flux uninstalls the release and installs it anew, "+reason))
 	}
 	if e.pool == nil || change.ChartOnly {
 		return items, nil
+	}
+	remote := func(release *helmv2.HelmRelease) bool { return release != nil && release.Spec.KubeConfig != nil }
+	if remote(change.Before) || remote(change.After) {
+		return append(items, finding(unread, "it has a kubeConfig, and so runs in another cluster")), nil
 	}
 
 	var previous *chart
@@ -160,7 +170,7 @@ func itemsOf(result render.Result) (items []item) {
 	case result.Unread != "":
 		return []item{finding(unread, result.Unread)}
 	case result.After.Failure != "":
-		return []item{finding(RenderFailure, "fails to render: "+result.After.Failure)}
+		return []item{finding(render.RenderFailure, "fails to render: "+result.After.Failure)}
 	case result.Before.Failure != "":
 		return []item{finding(unread, "what runs now does not render, so nothing can be compared: "+result.Before.Failure)}
 	case len(result.Changes) == 0:
@@ -168,6 +178,12 @@ func itemsOf(result render.Result) (items []item) {
 	}
 	for _, change := range result.Changes {
 		items = append(items, item{class: difference, Change: change})
+	}
+	for _, danger := range result.Dangers {
+		items = append(items, item{class: danger.Class, message: danger.Message, unless: danger.Unless})
+	}
+	for _, api := range result.NewAPIs {
+		items = append(items, finding(newAPI, api))
 	}
 	for _, text := range result.Notes {
 		items = append(items, finding(note, text))
@@ -187,7 +203,7 @@ func caveats(change Change, running *helmv2.Snapshot, next *chart) (items []item
 
 func chartProblem(err error) item {
 	if errors.Is(err, errNoSuchChart) {
-		return finding(MissingChart, err.Error())
+		return finding(render.MissingChart, err.Error())
 	}
 	return finding(unread, "the new chart: "+err.Error())
 }
@@ -228,9 +244,11 @@ func reinstallReason(change Change, running *helmv2.Snapshot, next *chart) strin
 
 // item is one thing that is true of one release: a difference in an object, or else a message.
 type item struct {
-	class Class
+	class render.Class
 	diff.Change
 	message string
+	// unless is an API that ends a danger, if the plan brings it.
+	unless string
 }
 
-func finding(class Class, message string) item { return item{class: class, message: message} }
+func finding(class render.Class, message string) item { return item{class: class, message: message} }

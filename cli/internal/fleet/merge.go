@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/quintet-dev/quintet/cli/internal/diff"
 )
 
 // maxAttempts bounds the work for an item that is unlike all others, of which a fleet can have thousands.
@@ -28,13 +26,19 @@ type merger struct {
 	all []*shared
 	// byShape groups them by what must be equal for two to be alike.
 	byShape map[string][]*shared
+	// newAPIs are those that the plan's CRDs bring.
+	newAPIs map[string]bool
 }
 
-func newMerger() *merger { return &merger{byShape: map[string][]*shared{}} }
+func newMerger() *merger { return &merger{byShape: map[string][]*shared{}, newAPIs: map[string]bool{}} }
 
 func (m *merger) add(release *member, items []item) {
 	for _, it := range items {
-		shape := fmt.Sprint([]any{it.class, it.Action, it.Kind, it.Template, it.Hook, it.Immutable, strings.Count(it.To, "\n")})
+		if it.class == newAPI {
+			m.newAPIs[it.message] = true
+			continue
+		}
+		shape := fmt.Sprint([]any{it.class, it.unless, it.Action, it.Kind, it.Template, it.Hook, it.Immutable, strings.Count(it.To, "\n")})
 		candidates := m.byShape[shape]
 		joins := func(s *shared) bool { return s.join(release, it, false) }
 		widens := func(s *shared) bool { return s.join(release, it, true) }
@@ -113,9 +117,6 @@ func (m *merger) report() *Report {
 			}
 			group := &report.Diffs[groups[key]]
 			group.Changes = append(group.Changes, it.Change)
-			if found.Class, found.Message = dangerOf(it.Change); found.Class != "" {
-				report.Dangers = append(report.Dangers, found)
-			}
 		case unchanged:
 			report.Unchanged = releases
 		case unread:
@@ -123,8 +124,9 @@ func (m *merger) report() *Report {
 		case note:
 			report.Notes = append(report.Notes, found)
 		default:
-			found.Class = it.class
-			report.Dangers = append(report.Dangers, found)
+			if found.Class = it.class; !m.newAPIs[it.unless] {
+				report.Dangers = append(report.Dangers, found)
+			}
 		}
 	}
 	slices.SortStableFunc(report.Dangers, func(a, b Finding) int {
@@ -132,16 +134,4 @@ func (m *merger) report() *Report {
 	})
 	slices.SortStableFunc(report.Diffs, func(a, b Diff) int { return len(a.Releases) - len(b.Releases) })
 	return report
-}
-
-func dangerOf(change diff.Change) (Class, string) {
-	switch {
-	case change.Action == diff.Delete && (change.Kind == "PersistentVolumeClaim" || change.Kind == "PersistentVolume"):
-		return VolumeDeleted, change.Title() + " is deleted, and its data may go with it"
-	case change.Action == diff.Delete:
-		return ObjectDeleted, change.Title() + " is deleted"
-	case change.Immutable:
-		return ImmutableField, change.Title() + " changes the immutable field " + change.Field + ", so the upgrade fails"
-	}
-	return "", ""
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
+	"github.com/quintet-dev/quintet/cli/internal/render"
 	"github.com/quintet-dev/quintet/cli/internal/view"
 )
 
@@ -37,14 +38,18 @@ func TestLikeDiffsAreShownOnceAndTheUnusualFirst(t *testing.T) {
 			items = append(items, item{class: difference, Change: diff.Change{Action: diff.Delete, Kind: "Service", Name: name}},
 				item{class: difference, Change: diff.Change{
 					Action: diff.Delete, Kind: "PersistentVolumeClaim", Name: "data-" + name,
-				}})
+				}},
+				finding(render.ObjectDeleted, "Service "+name+" is deleted"),
+				finding(render.VolumeDeleted, "PersistentVolumeClaim data-"+name+" is deleted, and its data may go with it"))
 		}
 		m.add(release, items)
 	}
-	m.add(redisRelease("x", "broken"), []item{finding(RenderFailure, "fails to render: no")})
+	m.add(redisRelease("x", "broken"), []item{finding(render.RenderFailure, "fails to render: no")})
 	m.add(redisRelease("x", "closed"), []item{finding(unread, "Secret x/closed: you may not get secrets")})
 	m.add(redisRelease("y", "shut"), []item{finding(unread, "Secret y/shut: you may not get secrets")})
 	m.add(redisRelease("x", "same"), []item{finding(unchanged, "")})
+	m.add(redisRelease("x", "user"), []item{{class: render.MissingAPI, message: "no Shelf", unless: "example.test/v1/Shelf"}})
+	m.add(redisRelease("x", "operator"), []item{finding(newAPI, "example.test/v1/Shelf")})
 
 	var out strings.Builder
 	report := m.report()

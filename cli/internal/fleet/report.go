@@ -6,38 +6,30 @@ import (
 	"strings"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
+	"github.com/quintet-dev/quintet/cli/internal/render"
 	"github.com/quintet-dev/quintet/cli/internal/view"
 )
 
-// Class is a kind of finding.
-type Class string
-
-// The dangers.
-const (
-	VolumeDeleted  Class = "VolumeDeleted"
-	Reinstall      Class = "Reinstall"
-	MissingChart   Class = "MissingChart"
-	RenderFailure  Class = "RenderFailure"
-	ImmutableField Class = "ImmutableField"
-	ObjectDeleted  Class = "ObjectDeleted"
-)
-
-var gravestFirst = []Class{VolumeDeleted, Reinstall, MissingChart, RenderFailure, ImmutableField, ObjectDeleted}
+var gravestFirst = []render.Class{
+	render.VolumeDeleted, render.Reinstall, render.MissingChart, render.RenderFailure, render.MissingAPI, render.ImmutableField,
+	render.ObjectDeleted,
+}
 
 // The other things that can be true of a release.
 const (
-	difference Class = "difference"
-	unchanged  Class = "unchanged"
-	unread     Class = "unread"
-	note       Class = "note"
+	difference render.Class = "difference"
+	unchanged  render.Class = "unchanged"
+	unread     render.Class = "unread"
+	note       render.Class = "note"
+	newAPI     render.Class = "newAPI"
 )
 
 // Finding is one message about some releases, each as namespace/name.
 type Finding struct {
 	// Class is set for a danger.
-	Class    Class    `json:"class,omitempty"`
-	Message  string   `json:"message"`
-	Releases []string `json:"releases"`
+	Class    render.Class `json:"class,omitempty"`
+	Message  string       `json:"message"`
+	Releases []string     `json:"releases"`
 }
 
 // Diff is the differences that exactly these releases have. A release can be in several.
@@ -60,7 +52,7 @@ type Report struct {
 }
 
 // Has reports whether there is a danger of the class.
-func (r *Report) Has(class Class) bool {
+func (r *Report) Has(class render.Class) bool {
 	return slices.ContainsFunc(r.Dangers, func(danger Finding) bool { return danger.Class == class })
 }
 

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // MaxBytes bounds all the input of one command, and also what its aliases add.
@@ -24,10 +26,30 @@ type Input struct {
 	Skipped int
 	// Unlabelled are the Secrets and ConfigMaps among the skipped. A stored one may have the label of a source.
 	Unlabelled []Object
+	// NewAPIs are those that the CRDs among the skipped define.
+	NewAPIs []string
 	// Findings say why a document could not be read. The other documents still were.
 	Findings []Finding
 
 	bytesRead, bytesAliased, nodesKept int
+}
+
+// Strings returns every key and value of the operators' own objects.
+func (in *Input) Strings() map[string]bool {
+	found := map[string]bool{}
+	var add func(*yaml.Node)
+	add = func(node *yaml.Node) {
+		found[node.Value] = true
+		for _, child := range node.Content {
+			add(child)
+		}
+	}
+	for _, obj := range in.Objects {
+		if !obj.Kind.HoldsData() {
+			add(obj.node)
+		}
+	}
+	return found
 }
 
 // Finding is a fault in a file, or a warning about it.

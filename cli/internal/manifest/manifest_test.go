@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -106,6 +108,9 @@ func TestAFaultNamesItsLineAndSparesTheOtherDocuments(t *testing.T) {
 		"no kind":                      {"apiVersion: v1\n", 1, "no kind"},
 		"no apiVersion":                {"kind: SystemEnv\n", 1, "no apiVersion"},
 		"a mistyped kind":              {strings.Replace(clean, "SystemEnv", "systemEvn", 1), 2, "did you mean SystemEnv?"},
+		"a source in capitals":         {"apiVersion: v1\nkind: SECRET\n" + labelled, 2, "did you mean Secret?"},
+		"a source with a full stop":    {"apiVersion: v1\nkind: ConfigMap.\n" + labelled, 2, "did you mean ConfigMap?"},
+		"a source's wrong version":     {"apiVersion: V1\nkind: Secret\n" + labelled, 1, "did you mean v1?"},
 		"a wrong version":              {strings.Replace(clean, "v1alpha1", "v1", 1), 1, "did you mean sys.bytetrade.io/v1alpha1?"},
 		"a mistyped group": {
 			strings.Replace(clean, "bytetrade", "bytetrad", 1), 1, "did you mean sys.bytetrade.io/v1alpha1?",
@@ -182,3 +187,5 @@ func TestADocumentWithTooManyValuesIsRefusedUnparsed(t *testing.T) {
 		assert.ErrorContains(t, err, "stdin:2: this document is past the limit of 400000 keys, values and list items")
 	}
 }
+
+const labelled = "metadata: {name: a, labels: {" + appenv.SourceLabel + `: "true"}}`

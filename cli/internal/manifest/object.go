@@ -11,6 +11,7 @@ import (
 	"github.com/quintet-dev/quintet/cli/internal/kinds"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // Object is an object and its place in a file.
@@ -69,23 +70,24 @@ func (in *Input) add(obj Object, value any) {
 		in.addItems(obj, items)
 	case obj.GetAPIVersion() == "":
 		fail("apiVersion", "the object has no apiVersion")
-	case obj.Kind != nil && obj.Kind.HoldsData() && obj.GetLabels()[appenv.SourceLabel] == "" && !hasSettings(obj):
+	case obj.Kind != nil && obj.Kind.HoldsData() && !meantAsSource(obj):
 		in.Unlabelled, in.Skipped = append(in.Unlabelled, obj), in.Skipped+1
 	case obj.Kind != nil:
 		in.Objects = append(in.Objects, obj)
 	default:
-		if path, meant := misspeltKind(obj.GetAPIVersion(), obj.GetKind()); meant != "" {
+		if path, meant := misspeltKind(obj); meant != "" {
 			fail(path, "there is no %.60s in %.80s; did you mean %s?", obj.GetKind(), obj.GetAPIVersion(), meant)
 		} else {
-			in.Skipped++
+			in.Skipped, in.NewAPIs = in.Skipped+1, append(in.NewAPIs, helmchart.Object{Body: fields}.DefinedAPIs()...)
 		}
 	}
 }
 
-// hasSettings finds a Secret or ConfigMap that is meant to be a source, and whose label is missing or misplaced.
-func hasSettings(obj Object) bool {
+// meantAsSource finds a Secret or ConfigMap with the label of a source, or whose label is missing or misplaced.
+func meantAsSource(obj Object) bool {
 	annotations := obj.GetAnnotations()
-	return annotations[appenv.SourceLabel]+annotations[appenv.ShareWithAnnotation]+annotations[rollout.MaxInFlightAnnotation] != ""
+	return obj.GetLabels()[appenv.SourceLabel] != "" ||
+		annotations[appenv.SourceLabel]+annotations[appenv.ShareWithAnnotation]+annotations[rollout.MaxInFlightAnnotation] != ""
 }
 
 // checkRepeats refuses what kubectl would settle silently for the last of two keys.
@@ -117,11 +119,15 @@ func (in *Input) addItems(list Object, items []any) {
 }
 
 // misspeltKind tells a mistyped kind of ours from an unrelated one, as skipping it would hide the mistake.
-func misspeltKind(apiVersion, kind string) (path, meant string) {
+func misspeltKind(obj Object) (path, meant string) {
 	const edits = 2
-	given, _ := schema.ParseGroupVersion(apiVersion) // a malformed one has no group
+	given, _ := schema.ParseGroupVersion(obj.GetAPIVersion()) // a malformed one has no group
+	kind, candidates := obj.GetKind(), kinds.All()
+	if meantAsSource(obj) && obj.Object["sops"] == nil {
+		candidates = kinds.Reported()
+	}
 	var siblings []string
-	for _, known := range kinds.All() {
+	for _, known := range candidates {
 		if known.Kind == kind && (given.Group == "" || kinds.NearestWithin(edits, given.Group, []string{known.Group}) != "") {
 			return "apiVersion", known.GroupVersion().String()
 		}

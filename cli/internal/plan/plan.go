@@ -85,6 +85,7 @@ type Planner struct {
 // Plan previews an input in which lint has found no error.
 func (p Planner) Plan(ctx context.Context, in *manifest.Input) (*Result, error) {
 	ctx = grouppreview.WithRoute(ctx, p.Route)
+	p.NewAPIs = in.NewAPIs
 	result := &Result{Objects: []*Object{}, Skipped: in.Skipped}
 	byOperator, files := map[string][]*Object{}, map[string]string{}
 	for i, given := range slices.Concat(in.Objects, in.Unlabelled) {
@@ -192,7 +193,7 @@ func (p Planner) propose(ctx context.Context, given manifest.Object) (*Object, e
 		obj.Action = Unchanged
 	}
 	if obj.Action == Changed && p.Diff {
-		obj.Fields = changedFields(stored, next)
+		obj.Fields = p.changedFields(stored, next)
 	}
 	obj.typed, err = lint.Typed(kind, next.Object)
 	return obj, err

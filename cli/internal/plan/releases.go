@@ -42,12 +42,13 @@ func (p Planner) examineReleases(ctx context.Context, result *Result) error {
 
 // changedFields names the fields of one of our own objects that an apply changes. Their values can be passwords, and
 // are left out, except for a Package, which holds only an image and descriptions.
-func changedFields(stored, next *unstructured.Unstructured) []diff.Change {
-	changes := diff.Fields(diff.NewObject("", stored.GetNamespace(), stored.Object),
-		diff.NewObject("", next.GetNamespace(), next.Object))
+func (p Planner) changedFields(stored, next *unstructured.Unstructured) []diff.Change {
+	changes := diff.Fields(diff.NewObject(stored.Object), diff.NewObject(next.Object))
 	for i := range changes {
 		if change := &changes[i]; change.Kind != "Package" {
 			change.From, change.To = "", ""
+		} else if p.Published != nil && change.From != "" {
+			change.From = diff.Withheld
 		}
 	}
 	return changes

@@ -1,9 +1,12 @@
 package render
 
 import (
-	"errors"
-	"regexp"
 	"slices"
+	"strings"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 )
@@ -14,9 +17,7 @@ type comparison struct {
 	job     Job
 	result  Result
 	answers map[Query]answer
-	// unread is the last read that failed.
-	unread error
-	// secrets are the texts that came from a Secret or go into one, on either side.
+	// secrets has the paths of the values that must not show, on either side.
 	secrets map[string]bool
 }
 
@@ -24,42 +25,61 @@ type comparison struct {
 type rendering struct {
 	*comparison
 	*Release
-	chart  unpacked
-	values map[string]any
-	// secretValues is the part of values that must not show.
-	secretValues map[string]any
+	chart *unpacked
+	// values are those that the release gives. withDefaults has the leaves of all that the templates see.
+	values       map[string]any
+	withDefaults map[string]node
 	// What the templates did: look up a Secret, and generate a random value or read the time.
 	readSecret, generated bool
+	// lookups are the queries of the real run, in order.
+	lookups []Query
+	// probes counts the runs that have looked for secrets.
+	probes int
 
-	objects []diff.Object
-	err     error
+	// crds are those of the folders crds/, which are no templates and so hold no secret.
+	objects, crds []diff.Object
+	err           error
+	// unread is the last read that failed.
+	unread error
 }
 
 func (w *worker) compare(job Job) *Result {
 	c := &comparison{worker: w, job: job, answers: map[Query]answer{}, secrets: map[string]bool{}}
 	before, after := c.render(job.Before), c.render(job.After)
-	if job.Offline {
-		c.result.Before.Objects, c.result.After.Objects = before.objects, after.objects
-	}
-	if c.unread != nil {
+	before.findSecrets()
+	after.findSecrets()
+	for _, side := range []*rendering{before, after} {
+		if side.unread == nil {
+			continue
+		}
 		// A template can make the name that it looks up of a secret.
-		return &Result{Unread: c.hideText(c.unread.Error())}
+		if failure := side.failure(); !strings.Contains(failure, side.unread.Error()) {
+			return &Result{Unread: "a lookup: " + failure}
+		}
+		return &Result{Unread: side.unread.Error()}
 	}
 	c.result.Before.Failure, c.result.After.Failure = before.failure(), after.failure()
 	if before.err != nil || after.err != nil {
 		return &c.result
 	}
 
-	reseeded := after.reseeded()
-	if !job.Offline && (job.Reinstall || reseeded != nil || len(diff.Objects(before.objects, after.objects)) > 0) {
-		before.hideSecrets()
-		after.hideSecrets()
-	}
-	after.hideGenerated(reseeded)
+	before.withhold()
+	after.withhold()
+	regenerated := after.regenerated(diff.ByKey(before.objects))
+	changes := diff.Objects(before.objects, after.objects)
 	if job.Reinstall {
-		c.result.Changes = append(diff.Objects(before.objects, nil), diff.Objects(nil, after.objects)...)
+		changes, regenerated = append(diff.Objects(before.objects, nil), diff.Objects(nil, after.objects)...), nil
+	}
+	for _, change := range regenerated {
+		if !slices.ContainsFunc(changes, func(c diff.Change) bool { return c.Key == change.Key && c.Path == change.Path }) {
+			changes = append(changes, change)
+		}
+	}
+	c.result.Changes = append(changes, c.crdChanges(before.crds, after.crds)...)
+	if job.Offline {
+		c.result.Before.Objects, c.result.After.Objects = append(before.objects, before.crds...), append(after.objects, after.crds...)
 	} else {
-		c.result.Changes = withRegenerated(diff.Objects(before.objects, after.objects), before.objects, after.objects, reseeded)
+		c.findDangers(before, after)
 	}
 	return &c.result
 }
@@ -71,8 +91,7 @@ func (c *comparison) render(release *Release) *rendering {
 	}
 	r.chart = c.unpack(release.Chart)
 	if r.err = r.composeValues(); r.err == nil {
-		r.objects, r.err = r.run(variant{values: r.values})
-		r.noteSecrets()
+		r.objects, r.err = r.run(variant{actual: true})
 	}
 	return r
 }
@@ -83,58 +102,51 @@ func (c *comparison) note(text string) {
 	}
 }
 
-// reseeded renders again with other random values. It returns nil if the templates generated none.
-func (r *rendering) reseeded() map[string]diff.Object {
+// regenerated renders again with other random values. It returns the fields that are equal on both sides only because
+// both got the same stand-in. An object with a random name is given another one, so that it replaces the existing one.
+func (r *rendering) regenerated(existing map[string]diff.Object) (changes []diff.Change) {
 	if !r.generated {
 		return nil
 	}
-	objects, _ := r.run(variant{values: r.values, seed: 1, trial: true}) // if it fails, nothing counts as generated
-	return diff.ByKey(objects)
-}
-
-// withRegenerated adds the fields that are equal on both sides only because both got the same stand-in for a random value.
-func withRegenerated(changes []diff.Change, before, after []diff.Object, reseeded map[string]diff.Object) []diff.Change {
-	existing := diff.ByKey(before)
-	for _, o := range after {
-		other, found := reseeded[o.Key()]
-		if _, existed := existing[o.Key()]; !found || !existed || o.Hook() != "" {
+	reseeded, _ := r.run(variant{seed: 1}) // if it fails, nothing counts as generated
+	for i, twin := range r.twins(reseeded) {
+		o := &r.objects[i]
+		if twin.Body == nil {
 			continue
 		}
-		other.Shown, other.ShownName = o.Shown, o.ShownName
-		for _, change := range diff.Fields(o, other) {
-			reported := slices.ContainsFunc(changes, func(c diff.Change) bool {
-				return c.Title() == change.Title() && c.Field == change.Field
-			})
-			if !reported {
+		o.Shown = agreed(o.Shown, o.Body, twin.Body, diff.Generated).(map[string]any)
+		switch old, existed := existing[o.Key()]; {
+		case !existed || o.IsHook():
+		case twin.Key() == o.Key():
+			twin.Shown = o.Shown
+			for _, change := range diff.Fields(*o, twin) {
 				change.Action, change.From, change.To = diff.Regenerate, "", ""
 				changes = append(changes, change)
 			}
+		case !r.job.Offline:
+			_ = unstructured.SetNestedField(old.Shown, o.ShownText("metadata", "name"), "metadata", "name") // it has metadata
+			o.Body = twin.Body
 		}
 	}
 	return changes
 }
 
-// plainError is an error of our own, which quotes no value.
-type plainError struct{ error }
-
-var templatePosition = regexp.MustCompile(`[\w./-]+/templates/[\w./-]+(:\d+)?`)
-
-// failure returns the error if a rendering without the secrets gives the same one, and otherwise only its place.
-func (r *rendering) failure() string {
-	if r.err == nil {
-		return ""
+// crdChanges returns what Flux does with the folders crds/. It never deletes a CRD. Its default policy is Create, for an
+// upgrade too, and that changes an existing CRD unless the release uses client-side apply.
+func (c *comparison) crdChanges(before, after []diff.Object) []diff.Change {
+	if c.job.Offline {
+		return diff.Objects(before, after)
 	}
-	if _, plain := errors.AsType[plainError](r.err); plain || !r.hasSecrets() {
-		return r.err.Error()
+	if c.job.After == nil || c.job.After.crdPolicy() == helmv2.Skip {
+		return nil
 	}
-	for _, v := range r.variantsWithoutSecrets() {
-		if _, err := r.run(v); err != nil && err.Error() == r.err.Error() {
-			return err.Error()
-		}
+	release := c.job.After.HelmRelease
+	serverSide := ptr.Deref(release.GetInstall().ServerSideApply, true)
+	if mode := release.GetUpgrade().ServerSideApply; mode != "" && mode != helmv2.ServerSideApplyAuto && !c.job.After.installs() {
+		serverSide = mode == helmv2.ServerSideApplyEnabled
 	}
-	const withheld = "the message is withheld, as it may quote a Secret"
-	if position := templatePosition.FindString(r.err.Error()); position != "" && !r.quotesSecret(position) {
-		return position + " fails; " + withheld
-	}
-	return withheld
+	return slices.DeleteFunc(diff.Objects(before, after), func(change diff.Change) bool {
+		return change.Action == diff.Delete || change.Kind != "CustomResourceDefinition" ||
+			(change.Action == diff.Update && c.job.After.crdPolicy() != helmv2.CreateReplace && !serverSide)
+	})
 }

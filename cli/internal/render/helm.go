@@ -6,9 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
-	"strings"
+	"text/template"
 
 	"github.com/Masterminds/semver/v3"
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -17,23 +16,23 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
-	"helm.sh/helm/v4/pkg/engine"
-	releaseutil "helm.sh/helm/v4/pkg/release/v1/util"
-	"k8s.io/apimachinery/pkg/runtime"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
-// variant is one run of a release's templates.
+// variant is one run of a release's templates. All but the actual one are only compared with it.
 type variant struct {
-	values map[string]any
+	actual bool
 	// seed chooses the stand-ins for random values.
 	seed int
-	// trial marks a run that is only compared with the real one. Its values are not held to the schema.
-	trial bool
-	// scrambleLookups changes the data of the Secrets that templates look up.
-	scrambleLookups bool
+	// masked has the paths of the values that are scrambled, or with omit left out.
+	masked map[string]bool
+	omit   bool
+	// conceal also masks the Secrets that templates look up, and whatever is not published.
+	conceal bool
+	// lenient turns off the chart's own checks, which a masked value would not pass.
+	lenient bool
 }
 
 // ReleaseName returns the name that Flux gives Helm, which it shortens to Helm's limit.
@@ -51,46 +50,74 @@ func (r *rendering) run(v variant) ([]diff.Object, error) {
 	if err != nil {
 		return nil, plainError{err}
 	}
-	values := runtime.DeepCopyJSON(v.values) // templates can change them
+	values := r.mask(r.values, v.masked, v) // also a copy, as templates can change them
 	if err := chartutil.ProcessDependencies(c, values); err != nil {
 		return nil, err
+	}
+	if v.actual {
+		if r.crds, err = r.chart.crdsOf(c); err != nil {
+			return nil, plainError{err}
+		}
 	}
 	scope, err := commonutil.ToRenderValuesWithSchemaValidation(c, values, common.ReleaseOptions{
 		Name: ReleaseName(r.HelmRelease), Namespace: r.HelmRelease.GetReleaseNamespace(),
 		Revision: r.Revision, IsInstall: r.installs(), IsUpgrade: !r.installs(),
-	}, r.capabilities, true)
+	}, r.Cluster.Capabilities(r.newAPIs()...), true)
 	if err != nil {
 		return nil, err
 	}
-	if final, _ := scope["Values"].(common.Values); !v.trial && r.validatesSchema() {
+	switch final, _ := scope["Values"].(common.Values); {
+	case v.actual:
+		r.withDefaults = leaves(final.AsMap())
 		if err := r.checkSchemas(c, final); err != nil {
 			return nil, plainError{err}
 		}
+	case len(v.masked) > 0 && !v.omit:
+		defaults, given := maps.Clone(v.masked), leaves(r.values)
+		maps.DeleteFunc(defaults, func(path string, _ bool) bool { return given[path].value != nil })
+		scope["Values"] = common.Values(r.mask(final, defaults, variant{}))
 	}
-	functions := standIns(v.seed, func() { r.generated = true })
-	if !r.job.Offline {
-		functions["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
-			return r.lookup(Query{apiVersion, kind, namespace, name}, v.scrambleLookups)
+	rendered, err := helmchart.Render(context.Background(), c, scope, r.functions(v))
+	if err == nil && !r.job.Offline {
+		release := *r.HelmRelease
+		if v.conceal && r.Published != nil {
+			release.Spec = r.withoutUnpublished(release.Spec)
+		}
+		rendered, err = postRender(rendered, &release)
+	}
+	return r.place(rendered), err
+}
+
+func (r *rendering) functions(v variant) template.FuncMap {
+	functions, calls := standIns(v.seed, func() { r.generated = true }), 0
+	if v.lenient {
+		functions["fail"] = func(string) string { return "" }
+		functions["required"] = func(_ string, value any) any {
+			if value == nil {
+				return ""
+			}
+			return value
 		}
 	}
-	files, err := engine.Engine{CustomTemplateFuncs: functions}.RenderWithContext(context.Background(), c, scope)
-	if err != nil {
-		return nil, err
+	if !r.job.Offline {
+		functions["lookup"] = func(apiVersion, kind, namespace, name string) (map[string]any, error) {
+			calls++
+			return r.lookup(Query{apiVersion, kind, namespace, name}, calls-1, v)
+		}
 	}
-	maps.DeleteFunc(files, func(name, _ string) bool { return strings.HasSuffix(name, "NOTES.txt") })
-	objects, err := r.parse(files)
-	if err == nil && !r.job.Offline {
-		objects, err = postRender(objects, r.HelmRelease)
+	return functions
+}
+
+// place gives each object its namespace. The API server ignores that of a cluster-scoped kind.
+func (r *rendering) place(rendered []helmchart.Object) (objects []diff.Object) {
+	for _, item := range rendered {
+		o := diff.Object{Object: item, Namespace: item.Text("metadata", "namespace"), Shown: item.Body}
+		if o.Namespace == r.HelmRelease.GetReleaseNamespace() || slices.Contains(r.Cluster.ClusterScoped, o.GroupKind()) {
+			o.Namespace = ""
+		}
+		objects = append(objects, o)
 	}
-	if err != nil || !r.appliesCRDs() {
-		return objects, err
-	}
-	files = map[string]string{}
-	for _, crd := range c.CRDObjects() {
-		files[crd.Filename] = string(crd.File.Data)
-	}
-	crds, err := r.parse(files)
-	return append(objects, crds...), err
+	return objects
 }
 
 // load returns the chart anew each time, as rendering changes it.
@@ -106,8 +133,9 @@ func (r *rendering) load() (*chart.Chart, error) {
 		stamped, _ := version.SetMetadata(r.Chart.Build) // hex digits are valid metadata
 		c.Metadata.Version = stamped.String()
 	}
-	needed, have := c.Metadata.KubeVersion, r.capabilities.KubeVersion.String()
-	if needed != "" && !r.job.Offline && !chartutil.IsCompatibleRange(needed, have) {
+	// The chart that runs was checked against the version that the cluster had then.
+	needed, have := c.Metadata.KubeVersion, r.Cluster.KubeVersion.Version
+	if needed != "" && !r.job.Offline && r.Release == r.job.After && !chartutil.IsCompatibleRange(needed, have) {
 		return nil, fmt.Errorf("the chart needs Kubernetes %s, and the cluster has %s", needed, have)
 	}
 	if c.Metadata.Type == "library" && !r.job.Offline {
@@ -116,58 +144,19 @@ func (r *rendering) load() (*chart.Chart, error) {
 	return c, nil
 }
 
-func (r *rendering) installs() bool { return r.Revision <= 1 }
+func (r *Release) installs() bool { return r.Revision <= 1 }
 
-func (r *rendering) validatesSchema() bool {
+func (r *Release) crdPolicy() helmv2.CRDsPolicy {
 	if r.installs() {
-		return !r.HelmRelease.GetInstall().DisableSchemaValidation
+		return r.HelmRelease.GetInstall().CRDs
 	}
-	return !r.HelmRelease.GetUpgrade().DisableSchemaValidation
+	return r.HelmRelease.GetUpgrade().CRDs
 }
 
-// appliesCRDs reports whether the folder crds/ is part of the change. Flux never deletes those, and by default
-// applies them only at an install. Both sides give the same answer, or each CRD would seem to come or go.
-func (r *rendering) appliesCRDs() bool {
-	after := r.job.After
-	switch {
-	case r.job.Offline:
-		return true
-	case after == nil || r.job.Reinstall:
-		return false
-	case r.job.Before == nil:
-		install := after.HelmRelease.GetInstall()
-		return install.CRDs != helmv2.Skip && (install.CRDs != "" || !install.SkipCRDs)
+// newAPIs returns what the folders crds/ add to the cluster. Flux applies those before Helm renders.
+func (r *rendering) newAPIs() []string {
+	if r.Release == nil || r.job.Offline || r.crdPolicy() == helmv2.Skip {
+		return nil
 	}
-	return after.HelmRelease.GetUpgrade().CRDs == helmv2.CreateReplace
-}
-
-func (r *rendering) parse(files map[string]string) (objects []diff.Object, err error) {
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		// The path starts with the chart's name, which is not part of a template's identity.
-		_, template, _ := strings.Cut(path.Clean(file), "/")
-		documents := releaseutil.SplitManifests(files[file])
-		for i := range len(documents) {
-			var body map[string]any
-			if err := utilyaml.Unmarshal([]byte(documents[fmt.Sprint("manifest-", i)]), &body); err != nil {
-				return nil, fmt.Errorf("YAML parse error on %s: %w", file, err)
-			}
-			for _, item := range flatten(body) {
-				objects = append(objects, diff.NewObject(template, r.HelmRelease.GetReleaseNamespace(), item))
-			}
-		}
-	}
-	return objects, nil
-}
-
-// flatten returns the items of a list, or else the object itself. Like Helm, it takes anything with items for a list.
-func flatten(body map[string]any) (objects []map[string]any) {
-	items, isList := body["items"].([]any)
-	if !isList && len(body) > 0 {
-		return []map[string]any{body}
-	}
-	for _, item := range items {
-		fields, _ := item.(map[string]any)
-		objects = append(objects, flatten(fields)...)
-	}
-	return objects
+	return definedAPIs(r.crds)
 }

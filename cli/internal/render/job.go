@@ -11,13 +11,14 @@ import (
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // Chart is a packaged chart.
 type Chart struct {
 	Digest string
-	// Archive is left out of a job for a worker that already has it.
-	Archive []byte `json:",omitempty"`
+	// Archive is not sent with a job. A worker that lacks it asks for it.
+	Archive []byte `json:"-"`
 	// Build, if set, replaces the build metadata of the chart's version, as Flux does for an OCI artifact.
 	Build string `json:",omitempty"`
 }
@@ -47,7 +48,10 @@ type Job struct {
 
 // Result is what a job found. Changes are known only if there is no problem on either side.
 type Result struct {
-	Changes       []diff.Change
+	Changes []diff.Change
+	Dangers []Danger
+	// NewAPIs is what the release's CRDs add to the cluster.
+	NewAPIs       []string
 	Before, After Side
 	// Unread says what could not be read from the cluster.
 	Unread string
@@ -67,16 +71,19 @@ type Query struct {
 	APIVersion, Kind, Namespace, Name string
 }
 
-// Cluster is what templates see as .Capabilities. The zero value is Helm's defaults.
-type Cluster struct {
-	KubeVersion string
-	APIVersions []string
+// Setting is what all jobs of a pool share.
+type Setting struct {
+	Cluster helmchart.Cluster
+	// Published, if not nil, has the strings that the result's readers know. The others that a release gives are withheld.
+	Published map[string]bool
 }
 
-// A worker gets a Cluster and then one Job at a time. It answers with any number of queries and then a result.
+// A worker gets a Setting and then one Job at a time. It answers with any number of queries and then a result.
 type (
 	fromWorker struct {
-		Query  *Query
+		Query *Query
+		// Chart is the digest of an archive that the worker needs.
+		Chart  string
 		Result *Result
 	}
 	// answer has neither field for an object that does not exist.

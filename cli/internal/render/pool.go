@@ -41,16 +41,16 @@ type ReadFunc func(context.Context, Query) ([]byte, error)
 // Pool runs jobs, several at a time. Workers start on first use.
 type Pool struct {
 	limits  Limits
-	cluster Cluster
+	setting Setting
 	read    ReadFunc
 	// idle has a worker, or nil, for each job that could start now.
 	idle chan *process
 }
 
 // NewPool returns a pool that must be closed. read may be nil if every job is offline.
-func NewPool(limits Limits, cluster Cluster, read ReadFunc) *Pool {
+func NewPool(limits Limits, setting Setting, read ReadFunc) *Pool {
 	limits = Limits{cmp.Or(limits.Timeout, defaultTimeout), cmp.Or(limits.MemoryMiB, defaultMemoryMiB)}
-	p := &Pool{limits: limits, cluster: cluster, read: read, idle: make(chan *process, min(runtime.GOMAXPROCS(0), maxWorkers))}
+	p := &Pool{limits: limits, setting: setting, read: read, idle: make(chan *process, min(runtime.GOMAXPROCS(0), maxWorkers))}
 	for range cap(p.idle) {
 		p.idle <- nil
 	}
@@ -103,10 +103,9 @@ func (p *Pool) Run(ctx context.Context, job Job) (result Result, err error) {
 
 // process is the parent's end of one worker.
 type process struct {
-	cmd     *exec.Cmd
-	in      *json.Encoder
-	out     *json.Decoder
-	hasSeen recentCharts[struct{}]
+	cmd *exec.Cmd
+	in  *json.Encoder
+	out *json.Decoder
 }
 
 func (p *Pool) start() (*process, error) {
@@ -126,7 +125,7 @@ func (p *Pool) start() (*process, error) {
 		return nil, err
 	}
 	worker := &process{cmd: cmd, in: json.NewEncoder(in), out: json.NewDecoder(out)}
-	_ = worker.in.Encode(p.cluster) // a worker that has died is found out by its first job
+	_ = worker.in.Encode(p.setting) // a worker that has died is found out by its first job
 	return worker, nil
 }
 
@@ -137,7 +136,6 @@ func (w *process) stop() (exitCode int) {
 }
 
 func (w *process) converse(ctx context.Context, job Job, read ReadFunc) (Result, error) {
-	job.Before, job.After = w.withoutKnownArchive(job.Before), w.withoutKnownArchive(job.After)
 	for request := any(job); ; {
 		if err := w.in.Encode(request); err != nil {
 			return Result{}, err
@@ -148,44 +146,17 @@ func (w *process) converse(ctx context.Context, job Job, read ReadFunc) (Result,
 			return Result{}, err
 		case reply.Result != nil:
 			return *reply.Result, nil
+		case job.Before != nil && reply.Chart == job.Before.Chart.Digest:
+			request = answer{Object: job.Before.Chart.Archive}
+		case job.After != nil && reply.Chart == job.After.Chart.Digest:
+			request = answer{Object: job.After.Chart.Archive}
 		case reply.Query == nil || job.Offline:
 			return Result{}, io.ErrUnexpectedEOF
+		default:
+			object, err := read(ctx, *reply.Query)
+			if request = (answer{Object: object}); err != nil {
+				request = answer{Error: err.Error()}
+			}
 		}
-		object, err := read(ctx, *reply.Query)
-		if request = (answer{Object: object}); err != nil {
-			request = answer{Error: err.Error()}
-		}
 	}
-}
-
-func (w *process) withoutKnownArchive(release *Release) *Release {
-	if release == nil {
-		return nil
-	}
-	sent, known := *release, true
-	w.hasSeen.get(release.Chart.Digest, func() struct{} {
-		known = false
-		return struct{}{}
-	})
-	if known {
-		sent.Chart.Archive = nil
-	}
-	return &sent
-}
-
-// recentCharts holds something for each of a few charts. A worker and its parent each have one and use it for the
-// same charts in the same order, so the parent knows which archives the worker has.
-type recentCharts[V any] struct{ byDigest map[string]V }
-
-func (r *recentCharts[V]) get(digest string, load func() V) V {
-	const limit = 4
-	value, known := r.byDigest[digest]
-	if !known {
-		if r.byDigest == nil || len(r.byDigest) == limit {
-			r.byDigest = map[string]V{}
-		}
-		value = load()
-		r.byDigest[digest] = value
-	}
-	return value
 }

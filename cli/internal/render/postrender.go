@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
-	"strings"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/yaml"
 
-	"github.com/quintet-dev/quintet/cli/internal/diff"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // templateAnnotation carries an object's template through kustomize.
@@ -24,11 +24,11 @@ const templateAnnotation = "quintet.dev/template"
 
 // postRender does what Flux does to Helm's output: the release's post-renderers, its common metadata, and the labels
 // that name the HelmRelease. It drops the test hooks of a release that runs no tests.
-func postRender(objects []diff.Object, release *helmv2.HelmRelease) (_ []diff.Object, err error) {
-	var untouched []diff.Object
-	objects = slices.DeleteFunc(objects, func(o diff.Object) bool {
-		unused := strings.HasPrefix(o.Hook(), "test") && !strings.Contains(o.Hook(), ",") && !release.GetTest().Enable
-		skipped := o.Hook() != "" && release.GetPostRenderStrategy() == helmv2.PostRenderStrategyNoHooks
+func postRender(objects []helmchart.Object, release *helmv2.HelmRelease) (_ []helmchart.Object, err error) {
+	var untouched []helmchart.Object
+	objects = slices.DeleteFunc(objects, func(o helmchart.Object) bool {
+		unused := slices.Equal(o.HookEvents(), []string{"test"}) && !release.GetTest().Enable
+		skipped := o.HookEvents() != nil && release.GetPostRenderStrategy() == helmv2.PostRenderStrategyNoHooks
 		if skipped && !unused {
 			untouched = append(untouched, o)
 		}
@@ -36,9 +36,9 @@ func postRender(objects []diff.Object, release *helmv2.HelmRelease) (_ []diff.Ob
 	})
 	seen := map[string]bool{}
 	for _, o := range objects {
-		identity := o.Text("apiVersion") + o.Key() + "/" + o.Text("metadata", "namespace")
-		if seen[identity] && o.Hook() == "" {
-			return nil, fmt.Errorf("%s %s is rendered twice, which Flux refuses", o.Text("kind"), o.ShownName)
+		identity := path.Join(o.API(), o.Text("metadata", "namespace"), o.Text("metadata", "name"))
+		if seen[identity] && o.HookEvents() == nil {
+			return nil, fmt.Errorf("%s %s is rendered twice, which Flux refuses", o.Text("kind"), o.Text("metadata", "name"))
 		}
 		seen[identity] = true
 	}
@@ -46,7 +46,7 @@ func postRender(objects []diff.Object, release *helmv2.HelmRelease) (_ []diff.Ob
 		if renderer.Kustomize == nil || len(objects) == 0 {
 			continue
 		}
-		if objects, err = kustomize(objects, renderer.Kustomize, release.GetReleaseNamespace()); err != nil {
+		if objects, err = kustomize(objects, renderer.Kustomize); err != nil {
 			return nil, fmt.Errorf("a post-renderer fails: %w", err)
 		}
 	}
@@ -82,10 +82,10 @@ func addMetadata(body map[string]any, field string, entries map[string]string) {
 	metadata[field] = merged
 }
 
-func kustomize(objects []diff.Object, changes *helmv2.Kustomize, namespace string) ([]diff.Object, error) {
+func kustomize(objects []helmchart.Object, changes *helmv2.Kustomize) ([]helmchart.Object, error) {
 	var documents [][]byte
 	for _, o := range objects {
-		addMetadata(o.Body, "annotations", map[string]string{templateAnnotation: o.Template})
+		addMetadata(o.Body, "annotations", map[string]string{templateAnnotation: o.File})
 		text, err := yaml.Marshal(o.Body)
 		if err != nil {
 			return nil, err
@@ -106,14 +106,14 @@ func kustomize(objects []diff.Object, changes *helmv2.Kustomize, namespace strin
 	if err != nil {
 		return nil, err
 	}
-	var patched []diff.Object
+	var patched []helmchart.Object
 	for _, resource := range built.Resources() {
 		text, err := resource.MarshalJSON()
 		var body map[string]any
 		if err := errors.Join(err, utiljson.Unmarshal(text, &body)); err != nil {
 			return nil, err
 		}
-		patched = append(patched, diff.NewObject(resource.GetAnnotations()[templateAnnotation], namespace, body))
+		patched = append(patched, helmchart.Object{File: resource.GetAnnotations()[templateAnnotation], Body: body})
 		unstructured.RemoveNestedField(body, "metadata", "annotations", templateAnnotation)
 	}
 	return patched, nil

@@ -13,11 +13,13 @@ import (
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"helm.sh/helm/v4/pkg/chart/common"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
 	"github.com/quintet-dev/quintet/cli/internal/charttest"
 	"github.com/quintet-dev/quintet/cli/internal/diff"
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 func TestMain(m *testing.M) {
@@ -44,7 +46,7 @@ func cluster(_ context.Context, query Query) ([]byte, error) {
 }
 
 func newPool(t *testing.T, limits Limits) *Pool {
-	pool := NewPool(limits, Cluster{KubeVersion: "v1.34.0"}, cluster)
+	pool := NewPool(limits, Setting{Cluster: helmchart.Cluster{KubeVersion: common.KubeVersion{Version: "v1.34.0"}}}, cluster)
 	t.Cleanup(pool.Close)
 	return pool
 }
@@ -102,10 +104,10 @@ func TestAReleaseIsRenderedAsFluxWould(t *testing.T) {
 			patch: '[{"op": "add", "path": "/data/c", "value": "d"}]'}]}}]`,
 			configMap("a: b"), nil, "~ ConfigMap web|+ data.c: d|+ metadata.labels.team: a",
 		},
-		"CRDs and tests are left alone": {
+		"tests, and what is no CRD in crds/, are left alone": {
 			"", configMap("a: b"),
 			[]string{
-				"crds/a.yaml", "{kind: CustomResourceDefinition}", "templates/t.yaml",
+				"crds/a.yaml", "{kind: Pod}", "templates/t.yaml",
 				"{kind: Pod, metadata: {annotations: {helm.sh/hook: test}}}",
 			}, "",
 		},
@@ -171,7 +173,8 @@ func TestNothingFromASecretIsShown(t *testing.T) {
 		},
 		"as a name": {
 			fromSecret, configMap("a: b") + "---\n{kind: Pod, metadata: {name: {{ .Values.password }} } }",
-			"+ Pod (withheld) from templates/web.yaml|+ (withheld): (withheld)",
+			"+ Pod (withheld) from templates/web.yaml|+ kind: Pod|+ metadata:|+ labels:|+ helm.toolkit.fluxcd.io/name: web|" +
+				"+ helm.toolkit.fluxcd.io/namespace: shop|+ name: (withheld)",
 		},
 		"a value that the chart puts into a Secret": {
 			"values: {p: " + password + "}", configMap("a: {{ .Values.p | upper }}") + fmt.Sprintf(secret, "{{ .Values.p }}"),
@@ -179,17 +182,24 @@ func TestNothingFromASecretIsShown(t *testing.T) {
 				"+ helm.toolkit.fluxcd.io/namespace: shop|+ name: web|+ stringData:|+ url: (withheld)",
 		},
 		"a chart that refuses a scrambled value": {
-			fromSecret, `{{ if ne (default "strict" .Values.mode) "strict" }}{{ fail "" }}{{ end }}` + configMap("a: x{{ .Values.password }}, c: shown"),
+			fromSecret, `{{ if ne (default "strict" .Values.mode) "strict" }}{{ div 1 0 }}{{ end }}` + configMap("a: x{{ .Values.password }}, c: shown"),
 			withheld + "|+ data.c: shown",
 		},
+		"a chart that checks the value": {
+			fromSecret, `{{ if ne .Values.mode "strict" }}{{ fail "" }}{{ end }}` + configMap("a: {{ .Values.password }}"), withheld,
+		},
+		"a lookup by a secret name": {
+			"values: {token: forbidden}", `{{ lookup "v1" "Secret" "shop" .Values.token }}`,
+			"a lookup: web/templates/web.yaml:1 fails; the message is withheld, as it may quote a secret",
+		},
 		"a chart that needs the very value": {
-			fromSecret, `{{ if ne .Values.mode "strict" }}{{ fail "" }}{{ end }}` + configMap("a: {{ .Values.password }}"),
+			fromSecret, `{{ if ne .Values.mode "strict" }}{{ div 1 0 }}{{ end }}` + configMap("a: {{ .Values.password }}"),
 			"the chart does not render without its secrets, so no field is known to be free of them and all are withheld|" +
 				"~ ConfigMap (withheld) from templates/web.yaml|(withheld).(withheld): b -> (withheld)",
 		},
 		"an error that quotes it": {
 			fromSecret, `{{ fail .Values.password }}`,
-			"web/templates/web.yaml:1 fails; the message is withheld, as it may quote a Secret",
+			"web/templates/web.yaml:1 fails; the message is withheld, as it may quote a secret",
 		},
 		"an error that does not": {fromSecret, `{{ fail "no" }}`, "execution error at (web/templates/web.yaml:1:3): no"},
 		"values that do not parse": {

@@ -14,7 +14,11 @@ import (
 
 // checkSchemas is not left to Helm, which quotes the values and fetches any URL or file that a schema refers to.
 func (r *rendering) checkSchemas(c *chart.Chart, values map[string]any) error {
-	if len(c.Schema) > 0 {
+	disabled := r.HelmRelease.GetUpgrade().DisableSchemaValidation
+	if r.installs() {
+		disabled = r.HelmRelease.GetInstall().DisableSchemaValidation
+	}
+	if len(c.Schema) > 0 && !disabled {
 		schema, err := r.compile(c.Schema)
 		if err != nil {
 			return fmt.Errorf("the values schema of %s is invalid: %w", c.Name(), err)

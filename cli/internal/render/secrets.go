@@ -3,86 +3,115 @@ package render
 import (
 	"encoding/base64"
 	"fmt"
-	"reflect"
+	"maps"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 )
 
-// A template can encode, cut or hash a secret, so searching the output for it is not enough. Instead the release is
-// rendered again with every secret scrambled, and only what both renderings agree on is shown. The secrets are what
-// valuesFrom and lookup read from Secrets, and the given values that the chart puts into one.
+// This file finds out which values are secret: those that a Secret supplies, those whose name says so, and those on
+// which a Secret's data depends. What either side of a comparison finds holds for both.
 
-// minQuotedLength is the length from which a secret is also looked for inside other text. Shorter ones, such as "admin"
-// or "5432", occur there by chance.
-const minQuotedLength = 6
+var (
+	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|dsn|salt|key(s| |$)`)
+	// plainName is for a value that only points to a secret, or that lies beside one.
+	plainName = regexp.MustCompile(`(?i)^existing|pullsecret|topologykey|(name|ref|file|path|image|repository|tag|version)s?$`)
+)
 
-func (r *rendering) noteSecrets() {
-	if r.job.Offline {
+func (n node) hasSecretName() bool {
+	says := func(name string) bool { return secretName.MatchString(name) && !plainName.MatchString(name) }
+	return says(n.name) || (says(n.holder) && !plainName.MatchString(n.name))
+}
+
+// maxProbes bounds the renderings spent on a chart whose Secrets depend on very many values.
+const maxProbes = 48
+
+func (r *rendering) findSecrets() {
+	if r.values == nil || r.job.Offline {
 		return
 	}
-	eachString(r.secretValues, func(text string) { r.secrets[text] = true })
-	for _, o := range r.objects {
-		if o.IsSecret() {
-			r.noteSecretData(o.Body)
+	objects := r.objects
+	if r.err != nil {
+		objects, _ = r.run(variant{lenient: true}) // if this fails too, the other side has to tell
+	}
+	data, given := secretData(objects), leaves(r.values)
+	all, joined := maps.Clone(given), strings.Join(data, "\n")
+	maps.Copy(all, r.withDefaults)
+	var suspects []string
+	for path, leaf := range all {
+		_, isGiven := given[path]
+		_, isBool := leaf.value.(bool)
+		switch text := fmt.Sprint(leaf.value); {
+		case isBool || text == "" || r.secrets[path]:
+		case leaf.hasSecretName():
+			r.secrets[path] = true
+		case len(data) == 0 || r.chart.switches[text]:
+		// A large chart has too many defaults to try them all, and whoever can read the chart knows them.
+		case isGiven || (strings.Contains(joined, text) && !plainName.MatchString(leaf.name)):
+			suspects = append(suspects, path)
 		}
 	}
+	slices.Sort(suspects)
+	r.bisect(suspects, data)
 }
 
-func (c *comparison) noteSecretData(secret map[string]any) {
-	eachString(secret["stringData"], func(text string) { c.secrets[text] = true })
-	eachString(secret["data"], func(text string) {
-		decoded, _ := base64.StdEncoding.DecodeString(text)
-		c.secrets[text], c.secrets[string(decoded)] = true, true
-	})
+// bisect marks those of the suspects on which data depends.
+func (r *rendering) bisect(suspects, data []string) {
+	if len(suspects) == 0 {
+		return
+	}
+	paths := map[string]bool{}
+	for _, path := range suspects {
+		paths[path] = true
+	}
+	r.probes++
+	if objects, err := r.runWithout(variant{masked: paths}); err == nil && slices.Equal(secretData(objects), data) {
+		return
+	}
+	if len(suspects) == 1 || r.probes >= maxProbes {
+		maps.Copy(r.secrets, paths)
+		return
+	}
+	r.bisect(suspects[:len(suspects)/2], data)
+	r.bisect(suspects[len(suspects)/2:], data)
 }
 
-// isSecret reports whether a given value is a Secret's data, or a part of it such as the password in a URL.
-func (c *comparison) isSecret(value any) bool {
-	text, isText := value.(string)
-	if !isText {
-		text = fmt.Sprint(value)
-	}
-	if len(text) < minQuotedLength {
-		_, isBool := value.(bool)
-		return text != "" && !isBool && c.secrets[text]
-	}
-	for secret := range c.secrets {
-		if strings.Contains(secret, text) {
-			return true
+// secretData returns the values in the Secrets among objects, in order.
+func secretData(objects []diff.Object) (data []string) {
+	for _, o := range objects {
+		if !o.IsSecret() {
+			continue
+		}
+		for _, leaf := range leaves(o.Field("stringData")) {
+			data = append(data, fmt.Sprint(leaf.value))
+		}
+		for _, leaf := range leaves(o.Field("data")) {
+			decoded, _ := base64.StdEncoding.DecodeString(fmt.Sprint(leaf.value))
+			data = append(data, fmt.Sprint(leaf.value), string(decoded))
 		}
 	}
-	return false
+	slices.Sort(data)
+	return data
 }
 
-func (c *comparison) quotesSecret(text string) bool {
-	for secret := range c.secrets {
-		if len(secret) >= minQuotedLength && strings.Contains(text, secret) {
-			return true
-		}
-	}
-	return false
+// node is a place in a tree of JSON values.
+type node struct {
+	// path tells it from all others. key is empty for the item of a list.
+	path, key string
+	// name is the key, or for an item the list's key and the item's own name. holder is the name of what it lies in.
+	name, holder string
+	value        any
 }
 
-// replaceSecrets returns value with each secret in it passed through replace, which drops one by returning nil.
-// marked is the part of value that came from a Secret.
-func (c *comparison) replaceSecrets(value, marked any, replace func(any) any) any {
-	switch value := value.(type) {
+// mapTree returns a copy of a tree, in which replace has chosen each value from the top down. A nil leaves a key out.
+func mapTree(at node, replace func(node) any) any {
+	switch value := replace(at).(type) {
 	case map[string]any:
-		below, partly := marked.(map[string]any)
-		replaced := map[string]any{}
+		replaced := make(map[string]any, len(value))
 		for key, item := range value {
-			mark := marked
-			if partly {
-				mark = below[key]
-			}
-			if next := c.replaceSecrets(item, mark, replace); next != nil || item == nil {
+			if next := mapTree(node{at.path + "\x00" + key, key, key, at.name, item}, replace); next != nil || item == nil {
 				replaced[key] = next
 			}
 		}
@@ -90,191 +119,26 @@ func (c *comparison) replaceSecrets(value, marked any, replace func(any) any) an
 	case []any:
 		replaced := make([]any, len(value))
 		for i, item := range value {
-			replaced[i] = c.replaceSecrets(item, wholly(marked), replace)
+			fields, _ := item.(map[string]any)
+			name := strings.TrimSpace(at.name + " " + diff.NewObject(fields).Text("name"))
+			replaced[i] = mapTree(node{fmt.Sprint(at.path, "\x00", i), "", name, at.holder, item}, replace)
 		}
 		return replaced
+	default:
+		return value
 	}
-	if value != nil && (marked != nil || c.isSecret(value)) {
-		return replace(value)
-	}
-	return value
 }
 
-// wholly marks every part of a list's items if the list has any mark.
-func wholly(marked any) any {
-	if marked == nil {
-		return nil
-	}
-	return true
-}
-
-// variantsWithoutSecrets are tried in turn, as a chart may refuse a scrambled value, or require one that is left out.
-func (r *rendering) variantsWithoutSecrets() (variants []variant) {
-	for _, replace := range []func(any) any{scramble, func(any) any { return nil }} {
-		values := r.replaceSecrets(r.values, r.secretValues, replace).(map[string]any)
-		variants = append(variants, variant{values: values, trial: true, scrambleLookups: true})
-	}
-	return variants
-}
-
-func (r *rendering) hasSecrets() bool {
-	return r.readSecret || (r.values != nil && !reflect.DeepEqual(r.variantsWithoutSecrets()[0].values, r.values))
-}
-
-// scramble changes every letter and digit, and keeps the punctuation that gives a URL or a list its form.
-func scramble(value any) any {
-	switch value := value.(type) {
-	case bool:
-		return !value
-	case int64:
-		return scrambleNumber(value)
-	case float64:
-		return float64(scrambleNumber(int64(value)))
-	case string:
-		scrambled := strings.Map(func(r rune) rune {
-			for _, span := range [][2]rune{{'a', 'z'}, {'A', 'Z'}, {'0', '9'}} {
-				if r >= span[0] && r <= span[1] {
-					return span[0] + (r-span[0]+1)%(span[1]-span[0]+1)
-				}
-			}
-			if unicode.IsSpace(r) || strings.ContainsRune(`.,:/@=-_"'{}[]`, r) {
-				return r
-			}
-			return 'x'
-		}, value)
-		if scrambled == value && value != "" {
-			return strings.Repeat("x", len(value))
+// leaves returns the strings, numbers and booleans of a tree, by path.
+func leaves(tree any) map[string]node {
+	found := map[string]node{}
+	mapTree(node{value: tree}, func(n node) any {
+		switch n.value.(type) {
+		case map[string]any, []any, nil:
+		default:
+			found[n.path] = n
 		}
-		return scrambled
-	}
-	return value
-}
-
-func scrambleNumber(n int64) int64 {
-	scrambled, _ := strconv.ParseInt(scramble(strconv.FormatInt(n, 10)).(string), 10, 64) // too large gives the largest
-	return scrambled
-}
-
-func scrambleSecret(secret map[string]any) {
-	data, _ := secret["data"].(map[string]any)
-	for key, value := range data {
-		text, _ := value.(string)
-		decoded, _ := base64.StdEncoding.DecodeString(text)
-		data[key] = base64.StdEncoding.EncodeToString([]byte(scramble(string(decoded)).(string)))
-	}
-	// kubectl keeps a copy of the data there.
-	unstructured.RemoveNestedField(secret, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
-}
-
-// hideSecrets sets what may be shown of each object. If no variant renders, that is only the kinds and templates.
-func (r *rendering) hideSecrets() {
-	safe := diff.ByKey(r.objects)
-	if r.hasSecrets() {
-		safe = nil
-		for _, v := range r.variantsWithoutSecrets() {
-			if objects, err := r.run(v); err == nil {
-				safe = diff.ByKey(objects)
-				break
-			}
-		}
-		if safe == nil {
-			r.note("the chart does not render without its secrets, so no field is known to be free of them and all are withheld")
-		}
-	}
-	for i := range r.objects {
-		o := &r.objects[i]
-		other, found := safe[o.Key()]
-		if !found {
-			o.ShownName = diff.Withheld
-		}
-		o.Shown = agreed(o.Body, o.Body, other.Body, diff.Withheld).(map[string]any)
-		o.Shown = mapStrings(o.Shown, r.hideText).(map[string]any)
-		for _, field := range []string{"data", "stringData"} {
-			if data, isMap := o.Shown[field].(map[string]any); o.IsSecret() && isMap {
-				for key := range data {
-					data[key] = diff.Withheld
-				}
-			} else if o.IsSecret() && o.Shown[field] != nil {
-				o.Shown[field] = diff.Withheld
-			}
-		}
-	}
-}
-
-var sha256Sum = regexp.MustCompile(`^[0-9a-f]{64}$`)
-
-// hideText also hides checksums, which say nothing to a reader and differ between releases that are otherwise alike.
-func (c *comparison) hideText(text string) string {
-	switch {
-	case c.quotesSecret(text):
-		return diff.Withheld
-	case sha256Sum.MatchString(text):
-		return diff.Checksum
-	}
-	return text
-}
-
-func (r *rendering) hideGenerated(reseeded map[string]diff.Object) {
-	for i := range r.objects {
-		o := &r.objects[i]
-		if other, found := reseeded[o.Key()]; found {
-			o.Shown = agreed(o.Shown, o.Body, other.Body, diff.Generated).(map[string]any)
-		}
-	}
-}
-
-// agreed returns a copy of shown, with label wherever value and other differ, and without the keys that other lacks.
-func agreed(shown, value, other any, label string) any {
-	switch shown := shown.(type) {
-	case map[string]any:
-		fields, _ := value.(map[string]any)
-		otherFields, _ := other.(map[string]any)
-		result := make(map[string]any, len(shown))
-		for key, item := range shown {
-			if otherItem, found := otherFields[key]; found {
-				result[key] = agreed(item, fields[key], otherItem, label)
-			} else {
-				result[label] = label
-			}
-		}
-		return result
-	case []any:
-		items, _ := value.([]any)
-		otherItems, _ := other.([]any)
-		result := make([]any, len(shown))
-		for i := range shown {
-			if result[i] = label; i < len(items) && i < len(otherItems) {
-				result[i] = agreed(shown[i], items[i], otherItems[i], label)
-			}
-		}
-		return result
-	}
-	if reflect.DeepEqual(value, other) || shown == diff.Withheld {
-		return shown
-	}
-	return label
-}
-
-// mapStrings replaces each string in a tree of JSON values, in place.
-func mapStrings(value any, replace func(string) string) any {
-	switch value := value.(type) {
-	case map[string]any:
-		for key, item := range value {
-			value[key] = mapStrings(item, replace)
-		}
-	case []any:
-		for i, item := range value {
-			value[i] = mapStrings(item, replace)
-		}
-	case string:
-		return replace(value)
-	}
-	return value
-}
-
-func eachString(value any, visit func(string)) {
-	mapStrings(value, func(text string) string {
-		visit(text)
-		return text
+		return n.value
 	})
+	return found
 }

@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"text/template"
 	"time"
@@ -44,21 +42,6 @@ func standIns(seed int, used func()) template.FuncMap {
 			return time.Date(2030+seed, time.Month(1+seed), 1+seed, seed, seed, seed, 0, time.UTC)
 		},
 		"htpasswd": func(user, password string) string { return user + ":" + derived(password) },
-		// Sprig's own two return a map's contents in random order.
-		"keys": func(dicts ...map[string]any) []string {
-			keys := []string{}
-			for _, dict := range dicts {
-				keys = append(keys, slices.Sorted(maps.Keys(dict))...)
-			}
-			return keys
-		},
-		"values": func(dict map[string]any) []any {
-			values := []any{}
-			for _, key := range slices.Sorted(maps.Keys(dict)) {
-				values = append(values, dict[key])
-			}
-			return values
-		},
 	}
 	for _, name := range []string{"ago", "bcrypt", "encryptAES", "genPrivateKey"} {
 		functions[name] = derived

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,6 +17,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
 )
 
 // composeValues merges valuesFrom and values with Flux's own code, and finds out which part came from Secrets.
@@ -28,7 +31,12 @@ func (r *rendering) composeValues() (err error) {
 		return ref.Kind != "Secret"
 	})
 	fromSecrets, err := r.merge(nil, secretRefs)
-	r.secretValues = inEffect(fromSecrets, r.values)
+	inEffect := leaves(r.values)
+	for path, leaf := range leaves(fromSecrets) {
+		if inEffect[path].value == leaf.value {
+			r.secrets[path] = true
+		}
+	}
 	if release.GetUpgrade().PreserveValues {
 		r.note("upgrade.preserveValues is not taken into account")
 	}
@@ -38,34 +46,13 @@ func (r *rendering) composeValues() (err error) {
 func (r *rendering) merge(values map[string]any, refs []meta.ValuesReference) (map[string]any, error) {
 	merged, err := chartutil.ChartValuesFromReferences(
 		context.Background(), logr.Discard(), parentReader{r: r}, r.HelmRelease.Namespace, values, refs...)
-	if failed, found := errors.AsType[*chartutil.ErrValuesReference](err); found && failed.Kind == "Secret" {
+	if failed, found := errors.AsType[*chartutil.ErrValuesReference](err); found && (failed.Kind == "Secret" || r.Published != nil) {
 		failed.Err = nil // a parser's message quotes what it read
 	}
 	if err != nil {
-		return nil, plainError{err}
+		return nil, plainError{cmp.Or(r.unread, err)}
 	}
 	return merged, nil
-}
-
-// inEffect returns the part of some values that no later ones have replaced in final.
-func inEffect(some, final map[string]any) map[string]any {
-	kept := map[string]any{}
-	for key, value := range some {
-		switch typed := value.(type) {
-		case map[string]any:
-			below, _ := final[key].(map[string]any)
-			if nested := inEffect(typed, below); len(nested) > 0 {
-				kept[key] = nested
-			}
-		case []any: // a targetPath can set one item of a list that has others
-			kept[key] = value
-		default:
-			if reflect.DeepEqual(value, final[key]) {
-				kept[key] = value
-			}
-		}
-	}
-	return kept
 }
 
 // parentReader is the one method of a client that Flux's code calls.
@@ -86,35 +73,46 @@ func (p parentReader) Get(_ context.Context, key client.ObjectKey, into client.O
 	}
 }
 
-// read asks the parent once for each object, so that all runs of a job see the same.
-func (c *comparison) read(query Query) ([]byte, error) {
-	reply, known := c.answers[query]
-	if !known {
-		reply = c.ask(query)
-		c.answers[query] = reply
-	}
+func (r *rendering) read(query Query) ([]byte, error) {
+	reply := r.ask(query)
 	if reply.Error != "" {
-		c.unread = fmt.Errorf("%s %s: %s", query.Kind, path.Join(query.Namespace, query.Name), reply.Error)
-		return nil, c.unread
+		r.unread = fmt.Errorf("%s %s: %s", query.Kind, path.Join(query.Namespace, query.Name), reply.Error)
+		return nil, r.unread
 	}
 	return reply.Object, nil
 }
 
-// lookup is Helm's template function of that name.
-func (r *rendering) lookup(query Query, scrambled bool) (map[string]any, error) {
-	text, err := r.read(query)
+// ask asks the parent once for each object, so that all runs of a job see the same.
+func (c *comparison) ask(query Query) answer {
+	if _, known := c.answers[query]; !known {
+		c.answers[query] = c.request(fromWorker{Query: &query})
+	}
+	return c.answers[query]
+}
+
+// lookup is Helm's template function of that name. Only the actual run asks the cluster.
+func (r *rendering) lookup(query Query, earlier int, v variant) (map[string]any, error) {
 	object := map[string]any{}
+	switch {
+	case v.actual:
+		r.lookups = append(r.lookups, query)
+	case slices.Contains(r.lookups, query):
+	case !v.conceal && earlier < len(r.lookups):
+		// A chart that did not find its Secret under a scrambled name would generate new data, as if that came from the name.
+		query = r.lookups[earlier]
+	default:
+		return object, nil
+	}
+	text, err := r.read(query)
 	if err == nil && text != nil {
 		err = utiljson.Unmarshal(text, &object)
 	}
 	if query.Kind == "Secret" {
-		for _, secret := range flatten(object) {
-			r.readSecret = true
-			r.noteSecretData(secret)
-			if scrambled {
+		for _, secret := range helmchart.Flatten(object) {
+			if r.readSecret = true; v.conceal {
 				scrambleSecret(secret)
 			}
 		}
 	}
-	return object, err
+	return r.mask(object, nil, variant{conceal: v.conceal}), err
 }

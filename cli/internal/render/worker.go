@@ -1,7 +1,6 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -12,8 +11,6 @@ import (
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
-	"helm.sh/helm/v4/pkg/chart/common"
-	"helm.sh/helm/v4/pkg/chart/loader/archive"
 )
 
 // workerVariable makes the program a worker. Its value is the memory limit in MiB.
@@ -57,27 +54,18 @@ func exitAbove(limit uint64) {
 }
 
 type worker struct {
-	in           *json.Decoder
-	out          *json.Encoder
-	capabilities *common.Capabilities
-	charts       recentCharts[unpacked]
+	Setting
+	in  *json.Decoder
+	out *json.Encoder
+	// charts are a few recent ones, by digest.
+	charts map[string]*unpacked
 	// schemas are compiled, by their text. One that cannot be checked is nil.
 	schemas map[string]*jsonschema.Schema
 }
 
-type unpacked struct {
-	files []*archive.BufferedFile
-	err   error
-}
-
 func (w *worker) serve() error {
-	var cluster Cluster
-	if err := w.in.Decode(&cluster); err != nil {
+	if err := w.in.Decode(&w.Setting); err != nil {
 		return err
-	}
-	w.capabilities = common.DefaultCapabilities.Copy()
-	if version, err := common.ParseKubeVersion(cluster.KubeVersion); err == nil {
-		w.capabilities.KubeVersion, w.capabilities.APIVersions = *version, cluster.APIVersions
 	}
 	for {
 		var job Job
@@ -90,15 +78,8 @@ func (w *worker) serve() error {
 	}
 }
 
-func (w *worker) unpack(chart Chart) unpacked {
-	return w.charts.get(chart.Digest, func() unpacked {
-		files, err := archive.LoadArchiveFiles(bytes.NewReader(chart.Archive))
-		return unpacked{files, err}
-	})
-}
-
-func (w *worker) ask(query Query) (reply answer) {
-	if err := errors.Join(w.out.Encode(fromWorker{Query: &query}), w.in.Decode(&reply)); err != nil {
+func (w *worker) request(message fromWorker) (reply answer) {
+	if err := errors.Join(w.out.Encode(message), w.in.Decode(&reply)); err != nil {
 		return answer{Error: err.Error()}
 	}
 	return reply

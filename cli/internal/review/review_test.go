@@ -26,7 +26,7 @@ func compare(t *testing.T, pool *render.Pool, before, after []string) *Report {
 }
 
 func TestNewRisks(t *testing.T) {
-	pool := render.NewPool(render.Limits{}, render.Cluster{}, nil)
+	pool := render.NewPool(render.Limits{}, render.Setting{}, nil)
 	defer pool.Close()
 	object := func(kind, fields string) string {
 		group := map[string]string{
@@ -92,7 +92,7 @@ func TestNewRisks(t *testing.T) {
 }
 
 func TestFilesAreComparedInsideSubchartsAndWithoutARendering(t *testing.T) {
-	pool := render.NewPool(render.Limits{}, render.Cluster{}, nil)
+	pool := render.NewPool(render.Limits{}, render.Setting{}, nil)
 	defer pool.Close()
 	subchart := func(version, template string) string {
 		return string(charttest.Chart(t, version, "templates/a.yaml", template))

@@ -75,7 +75,9 @@ func identity(risk Risk) Risk {
 // changesBehaviour leaves out labels and annotations, as most charts put their version there.
 func changesBehaviour(change diff.Change) bool { return !strings.Contains(change.Field, "metadata.") }
 
-func title(o diff.Object) string { return o.Text("kind") + " " + path.Join(o.Namespace, o.ShownName) }
+func title(o diff.Object) string {
+	return o.Text("kind") + " " + path.Join(o.Namespace, o.Text("metadata", "name"))
+}
 
 func sensitiveKind(o diff.Object) (Category, bool) {
 	switch o.GroupKind().Group {
@@ -84,15 +86,15 @@ func sensitiveKind(o diff.Object) (Category, bool) {
 	case "apiextensions.k8s.io":
 		return CRD, true
 	}
-	return Hook, o.Hook() != ""
+	return Hook, o.IsHook()
 }
 
 func risksOf(o diff.Object) (risks []Risk) {
 	add := func(category Category, format string, args ...any) {
 		risks = append(risks, Risk{category, title(o), fmt.Sprintf(format, args...)})
 	}
-	if o.Hook() != "" {
-		add(Hook, "runs at %s", o.Hook())
+	if o.IsHook() {
+		add(Hook, "runs at %s", strings.Join(o.HookEvents(), ","))
 	}
 	if category, sensitive := sensitiveKind(o); sensitive && category != Hook {
 		add(category, "new")

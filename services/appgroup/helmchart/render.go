@@ -59,20 +59,6 @@ func CRDs(c *chart.Chart) ([]Object, error) {
 	return parse(files)
 }
 
-// DefinedAPIs lists what the CRDs among objects add to a cluster's APIVersions.
-func DefinedAPIs(objects []Object) (apis []string) {
-	for _, crd := range objects {
-		versions, _ := crd.Field("spec", "versions").([]any)
-		for _, item := range versions {
-			if version, _ := item.(map[string]any); version["served"] == true && crd.Text("kind") == "CustomResourceDefinition" {
-				groupVersion := path.Join(crd.Text("spec", "group"), fmt.Sprint(version["name"]))
-				apis = append(apis, groupVersion, path.Join(groupVersion, crd.Text("spec", "names", "kind")))
-			}
-		}
-	}
-	return apis
-}
-
 func parse(files map[string]string) (objects []Object, err error) {
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		documents := releaseutil.SplitManifests(files[file])
@@ -123,6 +109,18 @@ func (o Object) Text(path ...string) string {
 
 // API returns the entry of a cluster's APIVersions that the object needs.
 func (o Object) API() string { return path.Join(o.Text("apiVersion"), o.Text("kind")) }
+
+// DefinedAPIs lists what the object, if it is a CRD, adds to a cluster's APIVersions.
+func (o Object) DefinedAPIs() (apis []string) {
+	versions, _ := o.Field("spec", "versions").([]any)
+	for _, item := range versions {
+		if version, _ := item.(map[string]any); version["served"] == true && o.Text("kind") == "CustomResourceDefinition" {
+			groupVersion := path.Join(o.Text("spec", "group"), fmt.Sprint(version["name"]))
+			apis = append(apis, groupVersion, path.Join(groupVersion, o.Text("spec", "names", "kind")))
+		}
+	}
+	return apis
+}
 
 // HookEvents returns the events on which Helm runs the object, or nil if it is not a hook.
 // Helm takes an object whose annotation is empty for a hook too, and never runs it.

@@ -94,7 +94,9 @@ func (r *renderer) render(ctx context.Context, archive []byte, release common.Re
 	}
 	var out rendering
 	if !r.skipCRDs {
-		out.newAPIs = slices.DeleteFunc(helmchart.DefinedAPIs(crds), r.cluster.Capabilities().APIVersions.Has)
+		for _, crd := range crds {
+			out.newAPIs = append(out.newAPIs, slices.DeleteFunc(crd.DefinedAPIs(), r.cluster.Capabilities().APIVersions.Has)...)
+		}
 	}
 	capabilities := r.cluster.Capabilities(slices.Concat(r.newAPIs, out.newAPIs)...)
 
