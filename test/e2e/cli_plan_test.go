@@ -319,6 +319,15 @@ Package NS/tools (changed)
   2 restarts, 1 at a time
 Plan: 1 changed. Nothing was written.
 `)
+	u.Log("a Function that is in the input with its Package is listed once")
+	u.plan(pack("tools:3")+fn("a", "config: {key: hunter2}")+fn("b", "replicas: 2"), `
+Package NS/tools (changed)
+  restart  NS/a  tools:3
+  restart  NS/b  tools:3
+  2 restarts, 1 at a time
+Function NS/b (changed)
+Plan: 2 changed, 1 unchanged. Nothing was written.
+`, nil)
 	u.Log("a field that the file drops is a change too")
 	change(fn("a", "")+fn("b", "replicas: 2"), `
 Function NS/a (changed)

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/cli/internal/cluster"
@@ -130,8 +131,8 @@ func (p Planner) Plan(ctx context.Context, in *manifest.Input) (*Result, error) 
 func (r *Result) AddWarnings(findings []manifest.Finding) {
 	known := map[string]bool{}
 	for _, obj := range r.Objects {
-		if obj.Function != nil {
-			for _, warning := range obj.Function.Warnings {
+		for _, function := range obj.functions() {
+			for _, warning := range function.Warnings {
 				known[warning.Message] = true
 			}
 		}
@@ -150,12 +151,19 @@ func (r *Result) AddWarnings(findings []manifest.Finding) {
 	}
 }
 
+// functions returns the effects on Functions that are listed under the object.
+func (o *Object) functions() []functionpreview.FunctionChange {
+	if o.Function != nil {
+		return []functionpreview.FunctionChange{*o.Function}
+	}
+	return ptr.Deref(o.Package, functionpreview.PackageChange{}).Functions
+}
+
 func (o *Object) changes() bool {
 	writes := func(change functionpreview.FunctionChange) bool {
 		return change.Action != functionpreview.None && change.Action != functionpreview.Blocked
 	}
-	return o.Action != Unchanged || (o.Group != nil && o.Group.Changes) || (o.Function != nil && writes(*o.Function)) ||
-		(o.Package != nil && slices.ContainsFunc(o.Package.Functions, writes))
+	return o.Action != Unchanged || (o.Group != nil && o.Group.Changes) || slices.ContainsFunc(o.functions(), writes)
 }
 
 // propose returns the object as it would be stored.

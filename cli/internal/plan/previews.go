@@ -103,7 +103,7 @@ func (p Planner) previewDefinitions(ctx context.Context, objects []*Object, resu
 
 func (p Planner) previewFunctions(ctx context.Context, objects []*Object, _ *Result) error {
 	reader := overlay{p.Client, typedAs[client.Object](objects)}
-	restarted := map[[2]string]functionpreview.FunctionChange{} // by Package and Function
+	listed := map[[2]string]*functionpreview.FunctionChange{} // by Package and Function
 	for _, obj := range objects {
 		if pkg, ok := obj.typed.(*function.Package); ok {
 			change, err := functionpreview.Package(ctx, reader, pkg)
@@ -111,10 +111,8 @@ func (p Planner) previewFunctions(ctx context.Context, objects []*Object, _ *Res
 				return fmt.Errorf("%s: %w", obj.title(), err)
 			}
 			obj.Package = &change
-			for _, user := range change.Functions {
-				if user.Action == functionpreview.Restart {
-					restarted[[2]string{change.Package, user.Function}] = user
-				}
+			for i, user := range change.Functions {
+				listed[[2]string{change.Package, user.Function}] = &change.Functions[i]
 			}
 		}
 	}
@@ -124,12 +122,17 @@ func (p Planner) previewFunctions(ctx context.Context, objects []*Object, _ *Res
 			if err != nil {
 				return fmt.Errorf("%s: %w", obj.title(), err)
 			}
-			// By itself a Function waits for its turn in a staged rollout. Its Package's preview looks to the end.
-			later, found := restarted[[2]string{fn.PackageKey().String(), change.Function}]
-			if found && change.Action != functionpreview.Blocked {
-				change.Action, change.Image = later.Action, later.Image
+			entry := listed[[2]string{fn.PackageKey().String(), change.Function}]
+			if entry == nil {
+				obj.Function = &change
+				continue
 			}
-			obj.Function = &change
+			// By itself a Function waits for its turn in a staged rollout. Its Package's preview looks to the end.
+			if entry.Action == functionpreview.Restart && change.Action != functionpreview.Blocked {
+				change.Action, change.Image = entry.Action, entry.Image
+			}
+			change.Wave = entry.Wave
+			*entry = change
 		}
 	}
 	return nil

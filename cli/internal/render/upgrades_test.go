@@ -161,7 +161,7 @@ func TestANewImageShowsOnRealCharts(t *testing.T) {
 	for file, test := range map[string]struct{ values, image string }{
 		"podinfo-6.14.1": {common + "ui: {message: tenants}", "image: {tag: 99.9.9}"},
 		"prometheus-29.27.0": {
-			common + "alertmanager: {config: {global: {smtp_auth_password: " + password + "}}}", "server: {image: {tag: 99.9.9}}",
+			"alertmanager: {" + common + "config: {global: {smtp_auth_password: " + password + "}}}", "server: {image: {tag: 99.9.9}}",
 		},
 		"wordpress-27.0.0": {
 			common + "wordpressPassword: " + password + ", smtpHost: tenants, smtpPassword: " + password +
