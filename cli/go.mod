@@ -29,6 +29,7 @@ require (
 	github.com/fluxcd/cli-utils v1.2.2 // indirect
 	github.com/minio/minio-go/v7 v7.4.1 // indirect
 	github.com/prometheus/client_golang v1.24.0 // indirect
+	github.com/robfig/cron/v3 v3.0.1 // indirect
 	golang.org/x/time v0.16.0 // indirect
 )
 

@@ -2,10 +2,7 @@ module github.com/quintet-dev/quintet/pkg
 
 go 1.26.0
 
-require (
-	github.com/kylelemons/godebug v1.1.0 // indirect
-	sigs.k8s.io/controller-runtime v0.25.3
-)
+require sigs.k8s.io/controller-runtime v0.25.3
 
 require (
 	github.com/Masterminds/semver/v3 v3.5.0
@@ -14,6 +11,7 @@ require (
 	github.com/go-logr/logr v1.4.4
 	github.com/prometheus/client_golang v1.24.0
 	github.com/prometheus/common v0.70.0
+	github.com/robfig/cron/v3 v3.0.1
 	github.com/stretchr/testify v1.12.1
 	go.uber.org/zap v1.27.1
 	k8s.io/api v0.37.2
@@ -22,7 +20,6 @@ require (
 	k8s.io/client-go v0.37.2
 	k8s.io/klog/v2 v2.140.0
 	k8s.io/utils v0.0.0-20260626114624-be93311217bd
-	pgregory.net/rapid v1.3.0
 	sigs.k8s.io/yaml v1.6.0
 )
 

@@ -27,6 +27,7 @@ require (
 	github.com/fluxcd/pkg/chartutil v1.27.1 // indirect
 	github.com/google/cel-go v0.29.2 // indirect
 	github.com/prometheus/client_golang v1.24.0 // indirect
+	github.com/robfig/cron/v3 v3.0.1 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/exp v0.0.0-20260410095643-746e56fc9e2f // indirect
 	golang.org/x/time v0.16.0 // indirect

@@ -244,7 +244,9 @@ rules:
     verbs:
     - create
     - get
+    - list
     - patch
+    - watch
   - apiGroups:
     - ""
     resources:

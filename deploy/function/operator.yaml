@@ -23,10 +23,13 @@ rules:
     - ""
     resources:
     - configmaps
+    - secrets
     verbs:
     - create
     - get
+    - list
     - patch
+    - watch
   - apiGroups:
     - ""
     resources:
@@ -39,17 +42,8 @@ rules:
     resources:
     - namespaces
     verbs:
-    - list
-    - watch
-  - apiGroups:
-    - ""
-    resources:
-    - secrets
-    verbs:
-    - create
     - get
     - list
-    - patch
     - watch
   - apiGroups:
     - apiextensions.k8s.io

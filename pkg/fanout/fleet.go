@@ -1,18 +1,16 @@
-// Package fanout runs the loop of a source: an object whose change spreads to many targets. It records revisions,
-// hands out slots, soaks and checks the targets that have moved, rolls back, and reports. It writes to no target.
+// Package fanout runs package rollout against a cluster: it gathers each step's input, carries out its output, and
+// reports. It holds no rule, and writes to no target.
 //
 // A service says three things. [Pass] says what a source's revision is and who its targets are. The targets' own
 // reconciler writes one revision to one target:
 //
 //	turn, err := fleet.TurnOf(ctx, source, target)
-//	if mark, ok := turn.Move(); ok {
+//	if mark, ok := turn.Move(present); ok {
 //		err = write(turn.Revision, mark) // in one request, guarded by resourceVersion
-//	} else if mark, ok := turn.Remark(present, state); ok {
+//	} else if mark, ok := turn.UpdateMark(present, health); ok {
 //		err = writeMark(mark)
 //	}
 //	turn.Done(err)
-//
-// The package is for Quintet's operators, and may change between releases.
 package fanout
 
 import (
@@ -20,6 +18,7 @@ import (
 	"flag"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -31,6 +30,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/quintet-dev/quintet/pkg/health"
@@ -41,29 +41,24 @@ import (
 	"github.com/quintet-dev/quintet/pkg/status"
 )
 
-// Revision is what a source hands to its targets.
-type Revision struct {
-	// Title is shown to anyone, so it is an image or a chart and never a value.
-	Title string
-	// Data is nil while the source has nothing valid to hand out.
-	Data history.Data
-}
+// gatherFor is how long the news of a source's targets is gathered for one step.
+const gatherFor = 20 * time.Millisecond
 
 // Source is an object and its present revision.
 type Source struct {
 	Kind     string
 	Object   client.Object
-	Revision Revision
+	Revision rollout.Revision
 }
 
 // Pass is a service's view of one source, for one pass of the loop.
 type Pass struct {
-	Revision Revision
-	// Targets describes them from the cache, each named namespace/name. Current means that one holds the revision.
-	// Given names, it describes only those of them that are targets. The last call is the one that Report is about.
-	Targets func(ctx context.Context, revision Revision, only ...string) ([]rollout.Target, error)
-	// Workloads returns what runs a target's pods, or nothing if they have yet to hear of its change.
-	Workloads func(target string) []health.Ref
+	Revision rollout.Revision
+	// Targets describes them from the cache. Current means that one holds the given revision. Given names, it describes
+	// only those of them that are targets. A name starts with the namespace and a slash.
+	Targets func(ctx context.Context, revision rollout.Revision, only ...string) ([]rollout.Target, error)
+	// CanReturn, if set, reports whether writing an earlier revision would take the present one back.
+	CanReturn func(good history.Data) bool
 	// Report returns a copy of the source with its next status, or nil to write none. A status is written even
 	// beside a refusal. The progress is empty if there is no revision.
 	Report func(context.Context, *Progress) (client.Object, error)
@@ -84,16 +79,19 @@ func (f *Flags) Bind(flags *flag.FlagSet) {
 
 // Options fit a fleet to its service.
 type Options struct {
-	// CatchUp returns once the cache shows every mark that the API server holds: see [rollout.CatchUp].
+	// CatchUp returns once the cache shows every mark that the API server holds: see [CatchUp].
 	CatchUp func(context.Context) error
 	// Fields name those of a source that make its revision. They tell which field manager brought one.
 	Fields []string
 	// RefusedReason is that of a source while the API server refuses a write to a target.
 	RefusedReason string
-	// MarksApart means that a target's mark and its health come from different caches, so that a verdict may be
-	// about the previous revision. It then counts only once the target's reconciler has confirmed it in the mark.
-	MarksApart bool
-	// A StatefulSet's stuck pod is deleted if it is older than a staged move. Superseded, if set, recognises
+	// ClusterScoped says that no source has a namespace, so that the operator needs no rights outside its own.
+	ClusterScoped bool
+	// SourceID, where a target can have several sources, names one in the target's mark.
+	SourceID func(kind string, key types.NamespacedName) string
+	// Settle is how close together the changes of two sources must be to share a restart.
+	Settle time.Duration
+	// A StatefulSet's stuck pod is replaced if it is older than a staged move. Superseded, if set, recognises
 	// those that any other move has outdated.
 	Superseded func(target string, pod health.StuckPod) bool
 }
@@ -106,50 +104,32 @@ type Fleet struct {
 	options  Options
 	mgr      *operator.Manager
 	defaults rollout.Defaults
-	gate     *rollout.Gate
-	pacer    rollout.Pacer
 	store    history.Store
 	prober   *prober
 	queues   map[string]*operator.Inbox
+	copies   cache.Cache
+	// caughtUp means that the cache shows every move that no rollout in memory knows of.
+	caughtUp atomic.Bool
 
-	// mu guards sources and most of what each holds. It is never held across a request.
+	// mu guards sources, and the news of each. It is never held across a request.
 	mu      sync.Mutex
 	sources map[sourceKey]*sourceState
 }
 
-type sourceKey struct {
-	kind string
-	types.NamespacedName
-}
-
-func (k sourceKey) atGate(revision string) rollout.Source {
-	return rollout.Source{Kind: k.kind, Namespace: k.Namespace, Name: k.Name, Revision: revision}
-}
-
 // New returns a fleet with no kinds of source yet. Call it during Setup.
-func New(mgr *operator.Manager, flags *Flags, options Options) (*Fleet, error) {
-	prober, err := newProber(mgr, flags.prometheus)
-	f := &Fleet{
-		options: options, mgr: mgr, defaults: flags.Defaults, gate: rollout.NewGate(options.CatchUp), prober: prober,
-		store:  history.Store{Reader: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: mgr.Namespace, Operator: mgr.Name()},
-		queues: map[string]*operator.Inbox{}, sources: map[sourceKey]*sourceState{},
+func New(mgr *operator.Manager, flags *Flags, options Options) (f *Fleet, err error) {
+	f = &Fleet{
+		options: options, mgr: mgr, defaults: flags.Defaults, queues: map[string]*operator.Inbox{}, sources: map[sourceKey]*sourceState{},
+		store: history.Store{Reader: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: mgr.Namespace, Operator: mgr.Name()},
 	}
-	if err != nil {
+	if f.prober, err = newProber(mgr, flags.prometheus); err != nil {
 		return nil, err
 	}
-	mgr.Collect(failingCollector{f})
-	return f, mgr.Add(f)
-}
-
-// Start implements manager.Runnable. The gauges are global, and would outlive this replica's time as the leader.
-func (f *Fleet) Start(ctx context.Context) error {
-	<-ctx.Done()
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	for key := range f.sources {
-		f.gate.Forget(key.atGate(""))
+	if f.copies, err = f.newCopyCache(); err != nil {
+		return nil, err
 	}
-	return nil
+	mgr.Collect(collector{f})
+	return f, mgr.Add(f.copies)
 }
 
 // Register starts the loop for one kind of source, whose cache should use [KeepManagers]. watches adds what else must
@@ -159,29 +139,33 @@ func (f *Fleet) Register(
 	observe func(context.Context, client.Object) (Pass, error), watches func(*builder.Builder),
 ) error {
 	l := &loop{
-		Fleet: f, kind: f.mgr.APIs[resource].Kind, empty: empty, reader: f.mgr.GetClient(), observe: observe, reporter: f.mgr.Reporter(resource),
+		Fleet: f, kind: f.mgr.APIs[resource].Kind, empty: empty, cached: f.mgr.GetClient(), observe: observe, reporter: f.mgr.Reporter(resource),
 	}
 	b := ctrl.NewControllerManagedBy(f.mgr).Named(resource.Resource).
-		Watches(empty, &handler.EnqueueRequestForObject{}, builder.WithPredicates(operator.Edited)).
-		// A change of status waits, or each write of the counts would lead straight to the next pass.
+		Watches(empty, f.Notifying(l.kind.Kind, itself), builder.WithPredicates(operator.Edited)).
+		// A pass that read a stale status may have skipped its write.
 		Watches(empty, handler.Funcs{UpdateFunc: func(_ context.Context, e event.UpdateEvent, _ operator.Queue) {
-			f.Notify(l.kind.Kind, client.ObjectKeyFromObject(e.ObjectNew), 0)
+			f.PassAfter(l.kind.Kind, client.ObjectKeyFromObject(e.ObjectNew), gatherFor)
 		}})
 	watches(b)
 	return l.complete(b)
 }
 
 // RegisterStatusless is Register for a built-in kind that has no status, whose progress goes into the copy of its
-// history instead. changes starts the passes. They read from live, since a new leader does not wait for that cache.
+// history instead. A change is read from live, since a new leader does not wait for the cache.
 func (f *Fleet) RegisterStatusless(
-	kind schema.GroupVersionKind, empty client.Object, changes cache.Cache, live client.Reader,
+	kind schema.GroupVersionKind, empty client.Object, cached cache.Cache, live client.Reader,
 	observe func(context.Context, client.Object) (Pass, error),
 ) error {
 	reporter := status.NewReporter(nil, f.mgr.GetEventRecorder(f.mgr.Name()), served.API{Kind: kind})
 	f.mgr.Collect(reporter)
-	l := &loop{Fleet: f, kind: kind, empty: empty, reader: live, observe: observe, reporter: reporter, statusless: true}
+	l := &loop{Fleet: f, kind: kind, empty: empty, cached: cached, live: live, observe: observe, reporter: reporter}
 	return l.complete(ctrl.NewControllerManagedBy(f.mgr).Named(strings.ToLower(kind.Kind) + "s").
-		WatchesRawSource(source.Kind(changes, empty, &handler.EnqueueRequestForObject{})))
+		WatchesRawSource(source.Kind(cached, empty, f.Notifying(kind.Kind, itself))))
+}
+
+func itself(_ context.Context, obj client.Object) []reconcile.Request {
+	return []reconcile.Request{{NamespacedName: client.ObjectKeyFromObject(obj)}}
 }
 
 func (l *loop) complete(b *builder.Builder) error {
@@ -190,7 +174,7 @@ func (l *loop) complete(b *builder.Builder) error {
 		go l.queueRecorded(ctx, q)
 		return nil
 	})
-	return l.mgr.Complete(b.WatchesRawSource(l.queues[l.kind.Kind]).WatchesRawSource(recorded), l)
+	return l.mgr.Complete(b.WatchesRawSource(l.queues[l.kind.Kind]).WatchesRawSource(recorded).WatchesRawSource(l.deletedCopies()), l)
 }
 
 // queueRecorded finds the records of sources that were deleted while no operator ran.
@@ -209,9 +193,30 @@ func (l *loop) queueRecorded(ctx context.Context, q operator.Queue) {
 	})
 }
 
-// Notify asks for a pass over a source, once the news of its targets has had time to gather, and then some more.
-func (f *Fleet) Notify(kind string, key types.NamespacedName, more time.Duration) {
-	f.queues[kind].AddAfter(key, f.pacer.Pause(key)+more)
+// Notify tells a source that the named targets have changed, have come or have gone. With no names, any may have.
+func (f *Fleet) Notify(kind string, key types.NamespacedName, targets ...string) {
+	f.note(sourceKey{kind, key}, func(n *news) {
+		n.all = n.all || len(targets) == 0
+		for _, name := range targets {
+			n.changed[name] = true
+		}
+	})
+}
+
+// Notifying returns a handler for the source's own controller, which has all targets of the given sources described again.
+func (f *Fleet) Notifying(kind string, sources handler.MapFunc) handler.EventHandler {
+	return handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, obj client.Object) []reconcile.Request {
+		requests := sources(ctx, obj)
+		for _, request := range requests {
+			f.Notify(kind, request.NamespacedName)
+		}
+		return requests
+	})
+}
+
+// PassAfter asks for a pass over a source, for the sake of its report.
+func (f *Fleet) PassAfter(kind string, key types.NamespacedName, delay time.Duration) {
+	f.queues[kind].AddAfter(key, delay)
 }
 
 // PolicyOf reads a source's policy, with the operator's defaults.

@@ -3,7 +3,9 @@ package fanout
 import (
 	"context"
 	"errors"
-	"strings"
+	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -25,253 +28,256 @@ type loop struct {
 	empty    client.Object
 	observe  func(context.Context, client.Object) (Pass, error)
 	reporter *status.Reporter
-	reader   client.Reader
-	// statusless means that the progress goes into the copy of the history.
-	statusless bool
+	// live is set for a kind that has no status, whose progress goes into the copy of its history.
+	cached, live client.Reader
 }
 
-// run is the working state of one pass.
+// run is one pass over one source.
 type run struct {
-	*Fleet
+	*loop
 	Pass
-	obj   client.Object
-	state *sourceState
-	now   time.Time
-
-	// stored is the record as it was before the pass, and record as it is to be afterwards.
-	stored, record *history.Record
-	// wanted and policy are those of the rollback, if there is one.
-	wanted Revision
-	policy rollout.Policy
-
-	targets []rollout.Target
-	// partial means that only some of the targets were read: see [described].
-	partial  bool
-	remarks  map[string]remark
-	decision rollout.Decision
-	again    time.Duration
+	*sourceState
 }
 
 func (l *loop) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	obj := l.empty.DeepCopyObject().(client.Object)
-	err := l.reader.Get(ctx, req.NamespacedName, obj)
+	r := run{loop: l, sourceState: l.stateOf(sourceKey{l.kind.Kind, req.NamespacedName})}
+	err := r.read(ctx)
 	if apierrors.IsNotFound(err) {
-		return ctrl.Result{}, l.forget(ctx, sourceKey{l.kind.Kind, req.NamespacedName})
+		return r.forget(ctx)
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	if err := l.mgr.Client.Current(obj); err != nil {
-		return ctrl.Result{}, err
-	}
-	r := &run{Fleet: l.Fleet, obj: obj, state: l.stateOf(l.kind.Kind, obj), now: l.mgr.Clock.Now()}
-	if r.Pass, err = l.observe(ctx, obj); err != nil {
+	if r.Pass, err = l.observe(ctx, r.object); err != nil {
 		return ctrl.Result{}, err
 	}
 	if r.Revision.Data == nil {
 		r.standStill()
-		return ctrl.Result{}, l.report(ctx, r, &Progress{})
+		return ctrl.Result{}, r.writeStatus(ctx, &Progress{})
 	}
 
-	err = r.roll(ctx)
+	stored, err := l.recordOf(ctx, r.sourceState, r.object)
+	var out rollout.Output
+	if err == nil {
+		out, err = r.step(ctx, stored)
+	}
 	if guard.Refused(err) || errors.Is(err, history.ErrUnreadable) {
-		stalled := &Progress{Decision: r.decision, Outcome: guard.Stalled(ReasonRecordFailed, err)}
 		// No watch shows the remedy, so this is retried with the backoff of a conflict.
-		err = l.report(ctx, r, stalled)
-		if l.statusless {
-			err = l.publishCopy(ctx, r, history.History{}, stalled)
-		}
-		return ctrl.Result{}, errors.Join(guard.ErrStale, err)
+		return ctrl.Result{}, errors.Join(guard.ErrStale, r.reportRecordFailure(ctx, err))
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	r.logMilestones(ctx)
-	r.paceNextPass()
-	if r.partial {
-		// The counts wait for the full pass.
-		r.again = soonest(r.again, r.state.described.expires.Sub(r.now))
-		return ctrl.Result{RequeueAfter: soonest(r.again, r.decision.RequeueAfter)}, nil
+	next, err := r.report(ctx, stored, out)
+	if next.IsZero() {
+		return ctrl.Result{}, err
 	}
-	progress := r.progress()
-	if progress != nil {
-		err = l.report(ctx, r, progress)
-	}
-	if err == nil {
-		err = l.publishCopy(ctx, r, r.record.History, progress)
-	}
-	return ctrl.Result{RequeueAfter: soonest(r.again, r.decision.RequeueAfter)}, err
+	return ctrl.Result{RequeueAfter: max(next.Sub(l.mgr.Clock.Now()), gatherFor)}, err
 }
 
-// roll decides, and gives the orders. In a staged rollout the record is saved first, so that no target moves for an
-// approval or a rollback that a crash could lose.
-func (r *run) roll(ctx context.Context) (err error) {
-	if r.stored, err = r.recordOf(ctx, r.state); err != nil {
-		return err
-	}
-	if err := r.updateRecord(ctx); err != nil {
-		return err
-	}
-	if err := r.decide(ctx); err != nil {
-		return err
-	}
-	if r.noteOutcome(); r.record.Latest().Outcome == history.RolledBack && !r.policy.RollingBack {
-		if err := r.decide(ctx); err != nil {
+// read sets r.object.
+func (r run) read(ctx context.Context) error {
+	obj := r.empty.DeepCopyObject().(client.Object)
+	if r.live == nil {
+		if err := r.cached.Get(ctx, r.key.NamespacedName, obj); err != nil {
 			return err
 		}
+		r.object = obj
+		return r.mgr.Client.Current(obj)
 	}
-	// A target learns of a rollback, and of its end, from the saved record.
-	_, wasRolledBack := rollbackOf(r.stored)
-	ordersFirst := !r.policy.Staged() && !wasRolledBack
-	if ordersFirst {
-		r.giveOrders()
+	err := r.cached.Get(ctx, r.key.NamespacedName, obj, client.UnsafeDisableDeepCopy)
+	version := obj.GetResourceVersion()
+	if err == nil && version == r.cachedVersion {
+		return nil
 	}
-	if !r.record.Equal(r.stored) {
-		err = r.saveRecord(ctx, r.state, r.record)
-	}
-	if err == nil && !ordersFirst {
-		r.giveOrders()
-	}
-	return err
-}
-
-func (r *run) decide(ctx context.Context) (err error) {
-	r.wanted, r.policy = r.Revision, r.PolicyOf(r.obj)
-	for _, approval := range r.record.Latest().Approvals {
-		r.policy = r.policy.Approve(approval.Wave)
-	}
-	digest := r.record.Digest
-	if good, rolledBack := rollbackOf(r.record); rolledBack {
-		r.wanted, r.policy, digest = good, r.policy.ForRollback(), good.Data.Digest()
-	}
-	source := r.state.key.atGate(digest)
-	// Offers of another revision must close before the gate looks at which of them may hide a write.
-	r.closeOutdatedOffers()
-	r.decision, err = r.gate.Decide(ctx, source, r.policy, r.now, func() (_ []rollout.Target, err error) {
-		if r.targets, err = r.describeTargets(ctx); err != nil {
-			return nil, err
-		}
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.withdrawOffers(source)
-		r.judgeTargets(ctx)
-		return r.targets, nil
-	})
-	if err == nil && r.partial && r.decision.Phase != rollout.Rolling {
-		// A halt, a wait for approval and the end are recorded, so they rest on all the facts.
-		r.state.described = nil
-		return r.decide(ctx)
+	obj = r.empty.DeepCopyObject().(client.Object)
+	if err = r.live.Get(ctx, r.key.NamespacedName, obj); err == nil {
+		r.object, r.cachedVersion = obj, version
 	}
 	return err
 }
 
-func (r *run) closeOutdatedOffers() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if s := r.state; !s.offersFor.Equal(r.wanted.Data) {
-		clear(s.refusals)
-		s.offers, s.offersFor, s.awake = nil, r.wanted.Data, nil
+// step feeds the news to the rollout, and carries out what it says.
+func (r run) step(ctx context.Context, stored *history.Record) (out rollout.Output, err error) {
+	news := r.collectNews(r.sourceState)
+	if news.copyGone {
+		r.published = nil
 	}
-}
-
-// withdrawOffers frees the slots that no target has taken, so that the decision can give them to others.
-func (r *run) withdrawOffers(source rollout.Source) {
-	s := r.state
-	for name, offer := range s.offers {
-		if !offer.taken {
-			delete(s.offers, name)
-			r.gate.Release(source, name)
+	in := rollout.Input{
+		Record: stored, Revision: r.Revision, Requests: rollout.RequestsOf(r.object, r.options.Fields...), Policy: r.PolicyOf(r.object),
+		CanReturn: r.CanReturn, Evidence: news.evidence, All: news.all && r.wanted.Data != nil,
+	}
+	if r.wanted.Data != nil && (in.All || len(news.changed) > 0) {
+		err = r.describe(ctx, &in, news.changed)
+	}
+	for err == nil {
+		if out, err = r.stepOnce(ctx, stored, &in); err != nil || !out.Describe {
+			break
+		}
+		if in.Record.Latest() == nil || in.Record.Latest().Number != out.Record.Latest().Number {
+			err = r.trim(ctx, out)
+		}
+		if err == nil && (out.CatchUp || (in.Policy.MaxInFlight > 0 && !r.caughtUp.Load())) {
+			if err = r.options.CatchUp(ctx); err != nil {
+				err = fmt.Errorf("wait for the cache to show earlier moves: %w", err)
+			}
+			r.caughtUp.Store(err == nil)
+		}
+		if in.Record, in.All = out.Record, true; err == nil {
+			err = r.describe(ctx, &in, nil)
 		}
 	}
+	if err != nil {
+		r.Fleet.mu.Lock()
+		r.news.all, r.news.evidence = true, append(r.news.evidence, in.Evidence...)
+		r.Fleet.mu.Unlock()
+	}
+	return out, err
 }
 
-// giveOrders publishes the decision to the targets' reconciler, and wakes those that it concerns.
-func (r *run) giveOrders() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	s, staged := r.state, r.policy.Staged()
-	offers, awake := map[string]*offer{}, map[string]bool{}
-	var offered, wake []string
-	for _, move := range r.decision.Moves {
-		delete(r.remarks, move.Name)
-		if staged {
-			offers[move.Name] = &offer{mark: move.Mark, taken: s.offers[move.Name] != nil && s.offers[move.Name].taken}
-			offered = append(offered, move.Name)
+func (r run) stepOnce(ctx context.Context, stored *history.Record, in *rollout.Input) (out rollout.Output, err error) {
+	r.sourceState.mu.Lock()
+	defer r.sourceState.mu.Unlock()
+	in.Now = r.mgr.Clock.Now()
+	out = r.rollout.Step(*in)
+	in.Evidence, r.wanted = nil, out.Wanted
+	if !out.Describe && (r.inherited || !out.Record.Equal(stored)) {
+		if out.Record == stored {
+			out.Record = stored.Clone()
+		}
+		// An unstaged change has no approval or rollback that a crash could lose, so it needs no record.
+		if err = r.save(ctx, r.sourceState, out.Record); err != nil && in.Policy.Staged() {
+			r.rollout.Hold()
+		}
+	}
+	if r.rollout.Warm() {
+		out.Wake, r.unsure = append(out.Wake, r.unsure...), nil
+	}
+	r.Inbox.AddFirst(r.keysToWake(out.Granted)...)
+	r.Inbox.Add(r.keysToWake(out.Wake)...)
+	for _, probe := range out.Probes {
+		go r.probe(ctx, probe, in.Policy.TargetTimeout)
+	}
+	return out, err
+}
+
+// describe puts all targets into the input, or the named ones.
+func (r run) describe(ctx context.Context, in *rollout.Input, names map[string]bool) (err error) {
+	var only []string
+	if !in.All {
+		only = slices.Sorted(maps.Keys(names))
+	}
+	if in.Targets, err = r.Targets(ctx, r.wanted, only...); err != nil {
+		return err
+	}
+	r.Fleet.mu.Lock()
+	defer r.Fleet.mu.Unlock()
+	kept := map[string]problem{}
+	for i := range in.Targets {
+		t := &in.Targets[i]
+		if p, has := r.problems[t.Name]; has {
+			kept[t.Name], t.Stalled = p, t.Stalled || (p.refusal == "" && !t.Current)
+		}
+		delete(names, t.Name)
+	}
+	if in.Gone = slices.Collect(maps.Keys(names)); in.All {
+		in.Gone, r.problems = nil, kept
+	}
+	for _, name := range in.Gone {
+		delete(r.problems, name)
+	}
+	return nil
+}
+
+// trim drops old revisions from a record that has a new one, but for those that a target still holds.
+func (r run) trim(ctx context.Context, out rollout.Output) error {
+	var held []int
+	behind := out.Behind
+	for _, entry := range slices.Backward(out.Record.Revisions) {
+		data := out.Record.Data[entry.Number]
+		if len(behind) == 0 || data == nil || out.Record.Latest().Number <= history.Keep {
 			continue
 		}
-		awake[move.Name] = true
-		if !s.awake[move.Name] {
-			wake = append(wake, move.Name)
+		targets, err := r.Targets(ctx, rollout.Revision{Title: entry.Title, Data: data, Number: entry.Number}, behind...)
+		if err != nil {
+			return err
+		}
+		behind = nil
+		for _, t := range targets {
+			if t.Current {
+				held = append(held, entry.Number)
+			} else {
+				behind = append(behind, t.Name)
+			}
 		}
 	}
-	for name := range r.remarks {
-		wake = append(wake, name)
-	}
-	// No edit of the source tells a waiting target that a rollback has ended its wait.
-	if s.rollingBack != r.policy.RollingBack {
-		for i := range r.targets {
-			wake = append(wake, r.targets[i].Name)
-		}
-	}
-	s.offers, s.remarks, s.awake, s.rollingBack = offers, r.remarks, awake, r.policy.RollingBack
-	r.Inbox.AddFirst(s.keysToWake(offered)...)
-	r.Inbox.Add(s.keysToWake(wake)...)
+	out.Record.Trim(slices.Compact(held)...)
+	return nil
 }
 
-// keysToWake leaves out a target that was refused, which tries again by its own backoff.
-func (s *sourceState) keysToWake(targets []string) (keys []types.NamespacedName) {
+// keysToWake leaves out a target that was refused for the same revision, which tries again by its own backoff.
+func (r run) keysToWake(targets []string) (keys []types.NamespacedName) {
+	r.Fleet.mu.Lock()
+	defer r.Fleet.mu.Unlock()
 	for _, name := range targets {
-		if s.refusals[name] == "" {
+		if p := r.problems[name]; p.refusal == "" || p.revision != r.wanted.Number {
 			keys = append(keys, KeyOf(name))
 		}
 	}
 	return keys
 }
 
-// KeyOf splits a target's name.
-func KeyOf(target string) types.NamespacedName {
-	namespace, name, _ := strings.Cut(target, "/")
-	return types.NamespacedName{Namespace: namespace, Name: name}
+// probe runs beside the loop, and hands what it finds to the next step.
+func (r run) probe(ctx context.Context, p rollout.Probe, timeout time.Duration) {
+	t := p.Target
+	e := rollout.Evidence{Target: t.Name, Urgent: p.Urgent, Version: p.Version, At: r.mgr.Clock.Now(), State: t.Health}
+	job := look{
+		target: t.Name, workloads: t.Workloads, checks: p.Checks, window: p.Window, urgent: p.Urgent, revisionFailed: p.AfterFailure, timeout: timeout,
+	}
+	if known := r.options.Superseded; p.ReplaceStuck {
+		job.superseded = func(pod health.StuckPod) bool {
+			return pod.CreationTimestamp.Time.Before(t.Mark.MovedAt) || (known != nil && known(t.Name, pod))
+		}
+	}
+	if len(job.workloads)+len(job.checks) > 0 {
+		found := r.prober.look(ctx, job)
+		e.At, e.Verdict, e.Unproven, e.Checked = found.at, found.Verdict, found.unproven, found.checked
+		if len(job.workloads) > 0 && found.unproven == "" {
+			e.State = found.state
+		}
+	}
+	if p.Good.Data != nil && (e.Failing || e.State == health.Failed) {
+		onGood, err := r.Targets(ctx, p.Good, t.Name)
+		e.OnGood = err == nil && len(onGood) == 1 && onGood[0].Current
+	}
+	r.Fleet.mu.Lock()
+	r.news.evidence = append(r.news.evidence, e)
+	r.Fleet.mu.Unlock()
+	r.PassAfter(r.key.kind, r.key.NamespacedName, gatherFor)
 }
 
 // standStill is the pass over a source that has nothing valid to hand out.
-func (r *run) standStill() {
-	r.gate.Forget(r.state.key.atGate(""))
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.warmUp()
-	r.state.offers, r.state.remarks, r.state.awake, r.state.described, r.state.failing = nil, nil, nil, nil, 0
-	for name := range r.state.watches {
-		r.dropWatch(name)
-	}
+func (r run) standStill() {
+	r.sourceState.mu.Lock()
+	r.rollout.Hold()
+	r.wanted = rollout.Revision{}
+	r.sourceState.mu.Unlock()
+	r.setReported(nil)
 }
 
-func (l *loop) report(ctx context.Context, r *run, progress *Progress) error {
-	after, err := r.Report(ctx, progress)
-	if after != nil && (err == nil || guard.Refused(err)) {
-		err = errors.Join(err, client.IgnoreNotFound(l.reporter.Report(ctx, r.obj, after)))
-	}
-	if apierrors.IsNotFound(err) && !guard.Refused(err) {
-		return nil
-	}
-	return err
-}
-
-func (l *loop) forget(ctx context.Context, key sourceKey) error {
-	l.reporter.Forget(key.NamespacedName)
-	l.pacer.Note(key.NamespacedName, 0)
-	l.gate.Forget(key.atGate(""))
-	l.mu.Lock()
-	last := l.sources[key]
-	l.mu.Unlock()
+func (r run) forget(ctx context.Context) (ctrl.Result, error) {
+	r.reporter.Forget(r.key.NamespacedName)
 	// An object that is only no longer a source keeps its copy.
-	if last != nil && l.statusless {
-		if err := l.store.DropStatus(ctx, last.source()); err != nil && !guard.Refused(err) {
-			return err
+	if r.object != nil && r.live != nil {
+		if err := r.store.DropStatus(ctx, r.key.withUID(r.object.GetUID())); err != nil && !guard.Refused(err) {
+			return ctrl.Result{}, err
 		}
 	}
-	l.mu.Lock()
-	if l.sources[key] == last {
-		delete(l.sources, key)
+	r.Fleet.mu.Lock()
+	delete(r.sources, r.key)
+	r.Fleet.mu.Unlock()
+	if r.object != nil {
+		// Its successor, or another source, may inherit targets whose moves the cache has yet to show.
+		r.caughtUp.Store(false)
 	}
-	l.mu.Unlock()
-	return l.store.Delete(ctx, history.Source{Kind: key.kind, Namespace: key.Namespace, Name: key.Name})
+	left, err := r.retire(ctx, r.key)
+	return ctrl.Result{RequeueAfter: left}, err
 }

@@ -2,17 +2,18 @@ package fanout
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
+	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/finding"
+	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/rollout"
@@ -22,31 +23,31 @@ import (
 // ReasonRecordFailed is that of a source whose record of revisions cannot be read or written.
 const ReasonRecordFailed = "RecordFailed"
 
-const warningCondition = "Warning"
+const (
+	warningCondition = "Warning"
+	// A report may pass over all targets, so the pause between two grows with their number.
+	minPause, pausePerTarget, maxPause = 50 * time.Millisecond, time.Millisecond, 2 * time.Second
+)
 
-// Progress is what a source has to report. After a rollback, the decision is about the last good revision.
+// Progress is what a source has to report.
 type Progress struct {
-	rollout.Decision
-	Outcome status.Outcome
-	// Staged is false if changes reach all targets at once.
-	Staged bool
-	// Revision names the present one, as in "revision 4".
-	Revision string
+	rollout.Status
+	// Record is as it was saved, and must not be changed. It is nil if there is no revision, or it cannot be saved.
+	Record *history.Record
+	Wanted rollout.Revision
 	// Refused are the targets to which the API server refuses a write.
 	Refused []string
 	// Warnings stop nothing. A service may add its own.
 	Warnings []finding.Finding
-
-	healthy *metav1.Condition
 }
 
 // Apply sets the conditions Healthy and Warning. The service applies the outcome.
 func (p *Progress) Apply(conditions *[]metav1.Condition, generation int64) {
-	if p.healthy == nil {
+	if p.Healthy.Type == "" {
 		meta.RemoveStatusCondition(conditions, health.Condition)
 	} else {
-		p.healthy.ObservedGeneration = generation
-		meta.SetStatusCondition(conditions, *p.healthy)
+		p.Healthy.ObservedGeneration = generation
+		meta.SetStatusCondition(conditions, p.Healthy)
 	}
 	if len(p.Warnings) == 0 {
 		meta.RemoveStatusCondition(conditions, warningCondition)
@@ -58,197 +59,73 @@ func (p *Progress) Apply(conditions *[]metav1.Condition, generation int64) {
 	})
 }
 
-// progress is nil while a new process has yet to read the pods, since it would unsay what the last one found.
-func (r *run) progress() *Progress {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	s := r.state
-	if !s.warm {
+// report tells users of a step, at once if the record or the phase has changed. It returns when the next pass is due.
+func (r run) report(ctx context.Context, stored *history.Record, out rollout.Output) (next time.Time, err error) {
+	now, decided := r.mgr.Clock.Now(), !out.Record.Equal(stored)
+	r.sourceState.mu.Lock()
+	if !decided && r.reported != nil && r.reported.Phase == r.rollout.Phase() && now.Before(r.reportAfter) {
+		r.sourceState.mu.Unlock()
+		r.PassAfter(r.key.kind, r.key.NamespacedName, r.reportAfter.Sub(now))
+		return out.Next, nil
+	}
+	p := &Progress{Status: r.rollout.Status(r.key.String()), Record: out.Record, Wanted: out.Wanted, Warnings: rollout.Fragile(r.object)}
+	warm := r.rollout.Warm()
+	r.sourceState.mu.Unlock()
+
+	r.announce(ctx, stored, p)
+	if !warm {
+		return out.Next, r.publishCopy(ctx, out.Record.History, nil)
+	}
+	r.setReported(new(p.Status))
+	r.addRefusals(p)
+	r.reportAfter = now.Add(min(minPause+time.Duration(p.Counts.Total)*pausePerTarget, maxPause))
+	if err = r.writeStatus(ctx, p); err == nil {
+		err = r.publishCopy(ctx, out.Record.History, p)
+	}
+	return out.Next, err
+}
+
+func (r run) setReported(s *rollout.Status) {
+	r.Fleet.mu.Lock()
+	defer r.Fleet.mu.Unlock()
+	r.reported = s
+}
+
+func (r run) addRefusals(p *Progress) {
+	r.Fleet.mu.Lock()
+	defer r.Fleet.mu.Unlock()
+	for name, problem := range r.problems {
+		if problem.refusal != "" && problem.revision == p.Wanted.Number {
+			p.Refused = append(p.Refused, name)
+		}
+	}
+	if slices.Sort(p.Refused); len(p.Refused) == 0 {
+		return
+	}
+	if p.Outcome.State != status.StateStalled {
+		p.Outcome.State, p.Outcome.Reason = status.StateStalled, r.options.RefusedReason
+	}
+	p.Outcome.Message += fmt.Sprintf(". Retrying with backoff: %s. For %s: %s", rollout.Names(p.Refused), p.Refused[0], r.problems[p.Refused[0]].refusal)
+}
+
+func (r run) reportRecordFailure(ctx context.Context, failure error) error {
+	p := &Progress{Status: rollout.Status{Outcome: guard.Stalled(ReasonRecordFailed, failure)}}
+	if r.reported != nil {
+		p.Counts = r.reported.Counts
+	}
+	if r.live != nil {
+		return r.publishCopy(ctx, history.History{}, p)
+	}
+	return r.writeStatus(ctx, p)
+}
+
+func (r run) writeStatus(ctx context.Context, progress *Progress) error {
+	after, err := r.Report(ctx, progress)
+	if after != nil && (err == nil || guard.Refused(err)) {
+		err = errors.Join(err, client.IgnoreNotFound(r.reporter.Report(ctx, r.object, after)))
+	}
+	if apierrors.IsNotFound(err) && !guard.Refused(err) {
 		return nil
 	}
-	p := &Progress{
-		Decision: r.decision, Staged: r.policy.Staged(), Revision: r.record.Latest().String(),
-		Refused: slices.Sorted(maps.Keys(s.refusals)), Warnings: rollout.Fragile(r.obj), healthy: r.healthyCondition(),
-	}
-	p.Outcome = r.outcome()
-	if len(p.Refused) > 0 {
-		refusal := fmt.Sprintf("Retrying with backoff: %s. For %s: %s", rollout.Names(p.Refused), p.Refused[0], s.refusals[p.Refused[0]])
-		if p.Outcome.State != status.StateStalled {
-			p.Outcome.State, p.Outcome.Reason = status.StateStalled, r.options.RefusedReason
-		}
-		p.Outcome.Message += ". " + refusal
-	}
-	return p
-}
-
-func (r *run) outcome() status.Outcome {
-	d, latest := r.decision, r.record.Latest()
-	isStuck := func(name string) bool { return r.state.stuck[name] }
-	stuck := slices.DeleteFunc(slices.Clone(d.Skipped), func(name string) bool { return !isStuck(name) })
-	d.Skipped = slices.DeleteFunc(slices.Clone(d.Skipped), isStuck)
-
-	outcome := d.Outcome()
-	add := func(format string, args ...any) { outcome.Message += "; " + fmt.Sprintf(format, args...) }
-	if len(stuck) > 0 {
-		add("stalled and skipped: %s", rollout.Names(stuck))
-	}
-	switch waiting := r.firstWaiting(); {
-	case d.Phase == rollout.Halted:
-		add("%s: %s", d.Failed[0], r.causeOf(d.Failed[0]))
-		if r.policy.RollBackOnFailure {
-			add("there is no other good revision to roll back to")
-		}
-	case d.Phase == rollout.AwaitingApproval:
-		add(`run quintet approve %s, or set the annotation %s to "%d/%d"`, r.reference(), rollout.ApprovedAnnotation, latest.Number, d.Wave)
-	case d.Phase == rollout.Rolling && waiting != "":
-		add("waiting for %s: %s", waiting, r.state.watches[waiting].cause())
-	}
-	if !r.policy.RollingBack {
-		add("%s", latest)
-		return outcome
-	}
-
-	tense, rest := "is being", ". The rollback: "+outcome.Message
-	if d.Phase == rollout.Complete {
-		tense = "was"
-	}
-	if (d.Phase == rollout.Complete || d.Phase == rollout.Rolling) && !strings.Contains(outcome.Message, ";") {
-		rest = ""
-	}
-	return status.Stalled(rollout.ReasonRolledBack,
-		"The change to %s %s rolled back to %s; failed: %s. Change the source, or run quintet retry %s%s",
-		latest, tense, r.record.Find(latest.RolledBackTo), latest.Failure, r.reference(), rest)
-}
-
-// reference is how the CLI is told of the source.
-func (r *run) reference() string {
-	key := r.state.key
-	if key.Namespace == "" {
-		return strings.ToLower(key.kind) + "/" + key.Name
-	}
-	return fmt.Sprintf("%s/%s -n %s", strings.ToLower(key.kind), key.Name, key.Namespace)
-}
-
-// firstWaiting names a target in flight that is known to be held up, or is empty.
-func (r *run) firstWaiting() (first string) {
-	for name, w := range r.state.watches {
-		if w.inFlight && w.cause() != "" && (first == "" || name < first) {
-			first = name
-		}
-	}
-	return first
-}
-
-// explain names failed targets, and says why the first one did.
-func (r *run) explain(failed []string) string {
-	if len(failed) == 1 {
-		return failed[0] + ": " + r.causeOf(failed[0])
-	}
-	return fmt.Sprintf("%s; %s: %s", rollout.Names(failed), failed[0], r.causeOf(failed[0]))
-}
-
-func (r *run) causeOf(failed string) string {
-	w := r.state.watches[failed]
-	switch {
-	case w == nil:
-		return "it has failed"
-	case w.evidence != nil && w.evidence.Failing:
-		return w.cause()
-	case w.state == health.Healthy && w.cause() == "":
-		return "it has not stayed healthy for a whole soak"
-	// A mark keeps a failure that the target has stopped reporting.
-	case w.state == health.Failed || (w.inFlight && r.now.Sub(w.changed) < r.policy.TargetTimeout):
-		if w.evidence != nil && w.evidence.Cause != "" {
-			return w.evidence.String()
-		}
-		return "its controller reports a failure"
-	}
-	return strings.TrimSuffix(fmt.Sprintf("it is not healthy within %s: %s", r.policy.TargetTimeout, w.cause()), ": ")
-}
-
-func (r *run) healthyCondition() *metav1.Condition {
-	d := r.decision
-	failing, reason := slices.Concat(d.Failed, d.Unhealthy), health.ReasonFailing
-	if len(failing) == 0 {
-		reason = health.ReasonFailingBefore
-	}
-	var before []string
-	settled := true
-	for i := range r.targets {
-		t := &r.targets[i]
-		if !t.Current && (t.Health == health.Failed || t.Mark.Failed) {
-			before = append(before, t.Name)
-		}
-		settled = settled && (t.Current || t.Suspended) && (t.Health == health.Healthy || t.Health == health.Idle)
-	}
-	slices.Sort(before)
-	failing = append(failing, before...)
-	r.state.failing = len(failing)
-
-	condition := &metav1.Condition{Type: health.Condition, Status: metav1.ConditionTrue, Reason: health.ReasonHealthy,
-		Message: "No target is failing"}
-	if len(failing) > 0 {
-		condition.Status, condition.Reason = metav1.ConditionFalse, reason
-		condition.Message = fmt.Sprintf("%d of %d targets failing: %s", len(failing), len(r.targets), r.explain(failing))
-	} else if !settled {
-		condition.Status, condition.Reason = metav1.ConditionUnknown, health.ReasonProgressing
-		condition.Message = "No target is failing, and some have yet to become healthy"
-	}
-	return condition
-}
-
-// milestone is how far the log has told a rollout.
-type milestone struct {
-	revision, wave int
-	phase          rollout.Phase
-	outcome        history.Outcome
-	failed         map[string]bool
-}
-
-func (r *run) logMilestones(ctx context.Context) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	d, latest, last := r.decision, r.record.Latest(), r.state.logged
-	next := milestone{revision: latest.Number, wave: d.Wave, phase: d.Phase, outcome: latest.Outcome, failed: map[string]bool{}}
-	log := ctrl.LoggerFrom(ctx).WithValues("source", r.reference(), "revision", latest.Number)
-	if before := r.stored.Latest(); before == nil || before.Number != latest.Number {
-		log.Info("Rollout started", "title", latest.Title, "targets", d.Counts.Total, "staged", r.policy.Staged())
-		last = milestone{revision: latest.Number}
-	}
-	for _, name := range d.Failed {
-		if next.failed[name] = true; !last.failed[name] {
-			log.Info("Target failed", "target", name, "cause", r.causeOf(name))
-		}
-	}
-	r.state.logged = next
-	switch {
-	case last.revision == 0: // a new process has no news
-	case latest.Outcome == history.RolledBack && last.outcome != history.RolledBack:
-		log.Info("Rolling back", "to", latest.RolledBackTo, "failed", latest.Failure)
-	case d.Phase == rollout.Rolling && r.policy.Staged() && (last.phase != d.Phase || last.wave != d.Wave):
-		log.Info("Wave started", "wave", d.Wave)
-	case d.Phase != rollout.Rolling && last.phase != d.Phase:
-		log.Info(d.Message(), "rollback", r.policy.RollingBack)
-	}
-}
-
-// failingCollector exposes how many targets of each source fail, in a rollout or after one.
-type failingCollector struct{ *Fleet }
-
-var failingMetric = prometheus.NewDesc("quintet_source_failing_targets",
-	"Targets of a source that are failing, whether or not a rollout is under way.", []string{"kind", "namespace", "name"}, nil)
-
-func (failingCollector) Describe(out chan<- *prometheus.Desc) { out <- failingMetric }
-
-func (c failingCollector) Collect(out chan<- prometheus.Metric) {
-	var metrics []prometheus.Metric
-	c.mu.Lock()
-	for key, s := range c.sources {
-		metrics = append(metrics, prometheus.MustNewConstMetric(failingMetric, prometheus.GaugeValue, float64(s.failing), key.kind,
-			key.Namespace, key.Name))
-	}
-	c.mu.Unlock()
-	for _, metric := range metrics {
-		out <- metric
-	}
+	return err
 }

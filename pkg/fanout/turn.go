@@ -3,7 +3,11 @@ package fanout
 import (
 	"context"
 	"errors"
-	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/health"
@@ -13,93 +17,104 @@ import (
 
 // Turn is one target's dealings with one source, for one pass of the target's reconciler.
 type Turn struct {
-	// Revision is what the target should hold: the source's own, or after a rollback the last good one. A target
-	// that has nothing to keep takes it at once. Any other keeps what it has until Move says yes.
-	Revision Revision
-	Policy   rollout.Policy
+	// Revision is what the target should hold: the source's own, or after a rollback the last good one. The target keeps
+	// what it has until Move says yes. One that has nothing to keep takes Initial at once.
+	Revision, Initial rollout.Revision
+	Policy            rollout.Policy
 
 	fleet  *Fleet
 	source *sourceState
 	target string
 }
 
-// TurnOf returns the turn of the target with that namespace/name.
+// KeyOf splits a target's name at the first slash.
+func KeyOf(target string) types.NamespacedName {
+	namespace, name, _ := strings.Cut(target, "/")
+	return types.NamespacedName{Namespace: namespace, Name: name}
+}
+
+// TurnOf returns the turn of the named target.
 func (f *Fleet) TurnOf(ctx context.Context, source Source, target string) (*Turn, error) {
-	s := f.stateOf(source.Kind, source.Object)
-	turn := &Turn{Revision: source.Revision, Policy: f.PolicyOf(source.Object), fleet: f, source: s, target: target}
-	record, err := f.recordOf(ctx, s)
+	s := f.stateOf(sourceKey{source.Kind, client.ObjectKeyFromObject(source.Object)})
+	turn := &Turn{Revision: source.Revision, Initial: source.Revision, Policy: f.PolicyOf(source.Object), fleet: f, source: s, target: target}
+	record, err := f.recordOf(ctx, s, source.Object)
 	if errors.Is(err, history.ErrUnreadable) {
 		// It may say that this revision was rolled back, so nobody moves. The source's status names the remedy.
-		turn.Policy.Err = err
+		turn.Policy.Suspended = true
 		return turn, nil
 	} else if err != nil {
 		return nil, err
 	}
-	if good, rolledBack := rollbackOf(record); rolledBack && record.Digest == source.Revision.Data.Digest() {
-		turn.Revision = good
-	}
+	turn.Revision, turn.Initial = rollout.Wanted(record, source.Revision)
 	return turn, nil
 }
 
 // Move reports whether the target may take the revision now, and returns the mark to write with it. Ask just before
-// the write, since the mark starts the timeout. After a yes the target holds a slot until it is seen to have moved.
-func (t *Turn) Move() (rollout.Mark, bool) { return MoveAll(t) }
+// the write, since the mark starts the timeout. After a no, the target is woken when its turn comes.
+func (t *Turn) Move(present rollout.Mark) (rollout.Mark, bool) {
+	mark, granted := Move(present, t)
+	return mark, len(granted) > 0
+}
 
-// MoveAll is Move for a target that takes the revisions of several sources in one write. It takes every slot or none,
-// and each decision withdraws the offers that were not taken. As all sources rank targets alike, two targets cannot
-// each end up with a slot that the other needs.
-func MoveAll(turns ...*Turn) (mark rollout.Mark, ok bool) {
-	turns = slices.DeleteFunc(slices.Clone(turns), func(t *Turn) bool { return !t.Policy.Staged() })
+// Move is [Turn.Move] for a target that lacks the revisions of several sources. It returns those to take in one write.
+func Move(present rollout.Mark, turns ...*Turn) (mark rollout.Mark, granted []*Turn) {
 	if len(turns) == 0 {
-		return rollout.Mark{}, true
+		return present, nil
 	}
-	f := turns[0].fleet
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	// The policy may be newer than the decision.
-	ok = !slices.ContainsFunc(turns, func(t *Turn) bool { return t.offer() == nil || t.Policy.Suspended || t.Policy.Err != nil })
-	for _, t := range turns {
-		if offer := t.offer(); offer != nil {
-			offer.taken = ok
-			if ok && !offer.mark.IsZero() {
-				mark = rollout.Mark{MovedAt: f.mgr.Clock.Now(), WasUnhealthy: offer.mark.WasUnhealthy}
-			}
+	f, mark, offers := turns[0].fleet, present, 0
+	answers := make([]rollout.Answer, len(turns))
+	for i, t := range turns {
+		if answers[i] = t.ask(present); answers[i].Now {
+			offers++
 		}
 	}
-	return mark, ok
+	// A revision's time is cut to whole seconds.
+	for _, i := range rollout.Choose(answers, f.options.Settle+time.Second) {
+		t, taken := turns[i], false
+		t.source.mu.Lock()
+		mark, taken = t.source.rollout.Take(t.target, t.Revision, mark, f.mgr.Clock.Now())
+		t.source.mu.Unlock()
+		if taken {
+			granted = append(granted, t)
+		}
+	}
+	if len(granted) < offers {
+		// It waits for another source, which tells nobody if it stops rolling.
+		f.Inbox.AddAfter(KeyOf(turns[0].target), time.Second)
+	}
+	return mark, granted
 }
 
-func (t *Turn) offer() *offer {
-	if offer := t.source.offers[t.target]; offer != nil && t.source.offersFor.Equal(t.Revision.Data) {
-		return offer
+func (t *Turn) ask(present rollout.Mark) rollout.Answer {
+	t.source.mu.Lock()
+	defer t.source.mu.Unlock()
+	answer := t.source.rollout.Ask(t.target, t.Revision, present)
+	// The suspension may be newer than the last step. A source that cannot save its record must keep no other waiting.
+	if t.Policy.Suspended || (t.source.unsaved && !answer.Now) {
+		return rollout.Answer{}
 	}
-	return nil
+	return answer
 }
 
-// Remark returns the mark that a target which does not move should carry instead of its present one, if any.
-// state is its own health, which must agree with what the source saw.
-func (t *Turn) Remark(present rollout.Mark, state health.State) (rollout.Mark, bool) {
-	t.fleet.mu.Lock()
-	defer t.fleet.mu.Unlock()
-	order, found := t.source.remarks[t.target]
-	if !found || !order.from.MovedAt.Equal(present.MovedAt) || order.from.Failed != present.Failed || order.state != state {
-		return present, false
-	}
-	return order.to, true
+// UpdateMark returns the mark that a target which does not move should carry instead of its present one, if any.
+// own is its own verdict, which must agree with what the source saw.
+func (t *Turn) UpdateMark(present rollout.Mark, own health.State) (rollout.Mark, bool) {
+	t.source.mu.Lock()
+	defer t.source.mu.Unlock()
+	return t.source.rollout.MarkFor(t.target, present, own)
 }
 
 // Trouble returns what the target's pods show, if anything is wrong. reported is the cause that the target's status
 // gives now, if it says that they are failing. A new process lets that stand until it has read them itself.
 func (t *Turn) Trouble(reported string) health.Verdict {
-	t.fleet.mu.Lock()
-	defer t.fleet.mu.Unlock()
-	if w := t.source.watches[t.target]; w != nil && w.evidence != nil {
-		return w.evidence.Verdict
+	s := t.source
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	verdict, read := s.rollout.Trouble(t.target)
+	if read || s.rollout.Warm() || reported == "" {
+		return verdict
 	}
-	if t.source.warm || reported == "" {
-		return health.Verdict{}
-	}
-	t.source.unsure = append(t.source.unsure, t.target)
+	s.unsure = append(s.unsure, t.target)
 	return health.Verdict{Failing: true, Cause: reported}
 }
 
@@ -108,28 +123,24 @@ func (t *Turn) Trouble(reported string) health.Verdict {
 func (t *Turn) Done(err error) {
 	switch {
 	case err == nil:
-		t.report("", false)
+		t.report(nil)
 	case guard.Refused(err):
-		t.report(guard.Cause(err), false)
+		t.report(&problem{refusal: guard.Cause(err), revision: t.Revision.Number})
 	}
 }
 
-// Stuck is Done for a target that a problem of its own keeps from any revision. The rollout passes it by.
-func (t *Turn) Stuck() { t.report("", true) }
+// Stalled is Done for a target that a problem of its own keeps from any revision. The rollout passes it by.
+func (t *Turn) Stalled() { t.report(&problem{}) }
 
-func (t *Turn) report(refusal string, stuck bool) {
-	t.fleet.mu.Lock()
-	defer t.fleet.mu.Unlock()
+func (t *Turn) report(p *problem) {
 	s := t.source
-	if s.refusals[t.target] == refusal && s.stuck[t.target] == stuck {
-		return
+	t.fleet.mu.Lock()
+	before, had := s.problems[t.target]
+	if delete(s.problems, t.target); p != nil {
+		s.problems[t.target] = *p
 	}
-	delete(s.refusals, t.target)
-	delete(s.stuck, t.target)
-	if refusal != "" {
-		s.refusals[t.target] = refusal
-	} else if stuck {
-		s.stuck[t.target] = true
+	t.fleet.mu.Unlock()
+	if had != (p != nil) || (had && before != *p) {
+		t.fleet.Notify(s.key.kind, s.key.NamespacedName, t.target)
 	}
-	t.fleet.Notify(s.key.kind, s.key.NamespacedName, 0)
 }

@@ -38,7 +38,7 @@ func (s Store) Copies(ctx context.Context, namespace string) (histories []Histor
 			histories = append(histories, history)
 		}
 		return nil
-	}, client.InNamespace(namespace), client.MatchingLabels{operatorLabel: s.Operator})
+	}, client.InNamespace(namespace), client.MatchingLabels{OperatorLabel: s.Operator})
 	return histories, err
 }
 

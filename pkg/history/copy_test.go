@@ -8,8 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
-
-	"github.com/quintet-dev/quintet/pkg/rollout"
 )
 
 func TestAStoredCopyWithAStatusOpens(t *testing.T) {
@@ -22,8 +20,8 @@ func TestAStoredCopyWithAStatusOpens(t *testing.T) {
 	assert.Equal(t, stored.Name, Store{}.CopyKey(history.Source).Name)
 	assert.Equal(t, Good, history.Latest().Outcome)
 	assert.Equal(t, "41", history.Status.ObservedVersion)
-	assert.Equal(t, rollout.ReasonComplete, history.Status.Conditions[0].Reason)
-	assert.Equal(t, rollout.Counts{Total: 2, Moved: 2, Healthy: 2}, history.Status.Rollout)
+	assert.Equal(t, "RolloutComplete", history.Status.Conditions[0].Reason)
+	assert.Equal(t, Counts{Total: 2, Moved: 2, Healthy: 2}, history.Status.Rollout)
 
 	stored.Data[statusKey] = "damaged"
 	history, ok = parseCopy(&stored)

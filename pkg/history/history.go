@@ -11,19 +11,14 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/quintet-dev/quintet/pkg/rollout"
 )
 
-const (
-	// Keep is how many revisions a record holds, besides the last good one and those that a target still has.
-	Keep = 10
-	// maxDataBytes leaves room for the entries in a Secret, which holds 1 MiB.
-	maxDataBytes = 900 << 10
-)
+// Keep is how many revisions a record holds, besides the last good one and those that a target still has.
+const Keep = 10
 
 // CauseAnnotation on a source says why it was changed.
 const CauseAnnotation = "kubernetes.io/change-cause"
@@ -53,7 +48,7 @@ const (
 	Pending Outcome = "Pending"
 	// AwaitingApproval has reached a wave that waits for a person.
 	AwaitingApproval Outcome = "AwaitingApproval"
-	// Good reached every target, and they stayed healthy. It is final.
+	// Good reached every target, and they stayed healthy through its bake. It is final.
 	Good Outcome = "Good"
 	// Halted broke targets, and its rollout stopped.
 	Halted Outcome = "Halted"
@@ -63,6 +58,10 @@ const (
 	RolledBack Outcome = "RolledBack"
 	// Superseded was replaced before it had an outcome.
 	Superseded Outcome = "Superseded"
+
+	// Rolling and Baking are the two states of a Pending revision: see [Entry.State].
+	Rolling Outcome = "Rolling"
+	Baking  Outcome = "Baking"
 )
 
 // Entry describes one revision. It never holds a secret value.
@@ -75,13 +74,31 @@ type Entry struct {
 	Manager   string     `json:"manager,omitempty"`
 	Cause     string     `json:"cause,omitempty"`
 	Approvals []Approval `json:"approvals,omitempty"`
+	Promotion *Promotion `json:"promotion,omitempty"`
 	Outcome   Outcome    `json:"outcome"`
 	// Wave is the one that awaits approval.
 	Wave *int `json:"wave,omitempty"`
+	// BakingSince is when the last target proved healthy.
+	BakingSince metav1.Time `json:"bakingSince,omitzero"`
 	// Failure names the first targets that failed, and why.
-	Failure      string `json:"failure,omitempty"`
-	RolledBackTo int    `json:"rolledBackTo,omitempty"`
+	Failure      string      `json:"failure,omitempty"`
+	FailedAt     metav1.Time `json:"failedAt,omitzero"`
+	RolledBackTo int         `json:"rolledBackTo,omitempty"`
 }
+
+// State is the outcome, but for a Pending revision, which is Rolling or Baking.
+func (e *Entry) State() Outcome {
+	switch {
+	case e.Outcome != Pending:
+		return e.Outcome
+	case e.BakingSince.IsZero():
+		return Rolling
+	}
+	return Baking
+}
+
+// Final reports whether the outcome can no longer change.
+func (e *Entry) Final() bool { return e.Outcome == Good || e.Outcome == RolledBack }
 
 // String names the revision in a message.
 func (e *Entry) String() string {
@@ -96,6 +113,15 @@ type Approval struct {
 	Wave    int         `json:"wave"`
 	Time    metav1.Time `json:"time"`
 	Manager string      `json:"manager,omitempty"`
+}
+
+// Promotion sent a revision to every target at once.
+type Promotion struct {
+	Time    metav1.Time `json:"time"`
+	Manager string      `json:"manager,omitempty"`
+	// By is the name that the annotation gave.
+	By            string `json:"by,omitempty"`
+	ForgotEarlier bool   `json:"forgotEarlier,omitempty"`
 }
 
 // Source identifies the object that a history is about.
@@ -115,14 +141,6 @@ type History struct {
 	Status *Status `json:"-"`
 }
 
-// Status is the progress of a Secret or ConfigMap.
-type Status struct {
-	// ObservedVersion is the source's resourceVersion that it describes.
-	ObservedVersion string             `json:"observedVersion"`
-	Conditions      []metav1.Condition `json:"conditions"`
-	Rollout         rollout.Counts     `json:"rollout"`
-}
-
 // Latest returns the present revision, or nil.
 func (h *History) Latest() *Entry {
 	if len(h.Revisions) == 0 {
@@ -139,40 +157,54 @@ func (h *History) Find(number int) *Entry {
 	return nil
 }
 
-// Record is all that an operator remembers of a source.
+// Record is all that an operator remembers of a source. Its maps, slices and data are replaced and never changed in
+// place, except for those that Clone copies.
 type Record struct {
 	History
-	// Digest is that of the latest revision's data, which may be too large to keep.
+	// NamespaceUID keeps a new tenant of the namespace's name from inheriting the record.
+	NamespaceUID types.UID `json:"namespaceUID,omitempty"`
+	// GoneSince is when the source was found to be gone.
+	GoneSince metav1.Time `json:"goneSince,omitzero"`
+	// Digest is that of the latest revision's data, which a record of version 1 may lack.
 	Digest string `json:"digest"`
-	// Staged means that a target of the latest revision was moved under a cap, and so had to prove itself.
-	Staged bool `json:"staged,omitempty"`
-	// Excused is how many targets did not work, or were skipped, while the last good revision was the latest.
-	Excused int `json:"excused,omitempty"`
-	// These are three of the source's annotations as they last were. Only a change of one counts.
-	SeenCause    string `json:"seenCause,omitempty"`
-	SeenApproval string `json:"seenApproval,omitempty"`
-	SeenRetry    string `json:"seenRetry,omitempty"`
-	// Data holds each revision's, by number, as far as there is room. It is never changed in place.
+	// Staged means that a target was moved to the latest revision under a cap, and so had to prove itself.
+	Staged bool `json:"movedInStages,omitempty"`
+	// Failed are the targets whose failures count against the present rollout. They stay when a target goes.
+	Failed map[string]Failure `json:"failed,omitempty"`
+	// FailingBefore names, in order, the targets that were failing on a good revision and have not recovered since.
+	FailingBefore []string `json:"failingBefore,omitempty"`
+	// These are the source's annotations as they last were. Only a change of one counts.
+	SeenCause     string `json:"seenCause,omitempty"`
+	SeenApproval  string `json:"seenApproval,omitempty"`
+	SeenRetry     string `json:"seenRetry,omitempty"`
+	SeenPromotion string `json:"seenPromotion,omitempty"`
+	// Data holds each revision's, by number.
 	Data map[int]Data `json:"-"`
 
 	resourceVersion string
+	// apart is the data that is stored in Secrets of its own.
+	apart map[int]Data
 }
 
-// Clone returns a record that can be changed without changing r.
+// Failure is why a target failed.
+type Failure struct {
+	Cause string `json:"cause"`
+	// Timeout is set if the target only ran out of that much time, so that a longer one can lift the failure.
+	Timeout time.Duration `json:"timeout,omitempty"`
+}
+
+// Clone returns a record whose entries, failures and set of data can be changed without changing r.
 func (r *Record) Clone() *Record {
 	clone := *r
-	clone.Revisions, clone.Data = slices.Clone(r.Revisions), maps.Clone(r.Data)
-	if latest := clone.Latest(); latest != nil {
-		latest.Approvals = slices.Clone(latest.Approvals)
-	}
+	clone.Revisions, clone.Data, clone.Failed = slices.Clone(r.Revisions), maps.Clone(r.Data), maps.Clone(r.Failed)
 	return &clone
 }
 
-// Equal reports whether saving r in place of other would change nothing. Data changes only together with Digest.
+// Equal reports whether saving r in place of other would change nothing. Data changes only together with an entry.
 func (r *Record) Equal(other *Record) bool {
 	a, b := *r, *other
-	a.Data, b.Data = nil, nil
-	return reflect.DeepEqual(a, b)
+	a.Data, a.apart, a.Failed, b.Data, b.apart, b.Failed = nil, nil, nil, nil, nil, nil
+	return r == other || (maps.Equal(r.Failed, other.Failed) && reflect.DeepEqual(a, b))
 }
 
 // LastGood returns the newest good revision whose data is kept, or nil.
@@ -197,11 +229,11 @@ func (r *Record) Add(entry Entry, data Data) {
 	if r.Data == nil {
 		r.Data = map[int]Data{}
 	}
-	r.Revisions, r.Data[entry.Number], r.Digest, r.Staged = append(r.Revisions, entry), data, data.Digest(), false
+	r.Revisions, r.Data[entry.Number], r.Digest = append(r.Revisions, entry), data, data.Digest()
+	r.Staged, r.Failed = false, nil
 }
 
-// Trim drops the revisions before the last [Keep], except the last good one and those in held. If the data is still
-// too large for a Secret, it drops that of the oldest revisions: the last good one's only as the last resort.
+// Trim drops the revisions before the last [Keep], except the last good one and those that are held.
 func (r *Record) Trim(held ...int) {
 	latest, good := r.Latest().Number, 0
 	if entry := r.LastGood(); entry != nil {
@@ -210,20 +242,5 @@ func (r *Record) Trim(held ...int) {
 	r.Revisions = slices.DeleteFunc(r.Revisions, func(e Entry) bool {
 		return e.Number <= latest-Keep && e.Number != good && !slices.Contains(held, e.Number)
 	})
-
-	byWorth := []int{good, latest}
-	for _, entry := range slices.Backward(r.Revisions) {
-		byWorth = append(byWorth, entry.Number)
-	}
-	kept, room := map[int]Data{}, maxDataBytes
-	for _, number := range byWorth {
-		size := 0
-		for key, value := range r.Data[number] {
-			size += len(key) + len(value)
-		}
-		if r.Data[number] != nil && kept[number] == nil && size <= room {
-			kept[number], room = r.Data[number], room-size
-		}
-	}
-	r.Data = kept
+	maps.DeleteFunc(r.Data, func(number int, _ Data) bool { return r.Find(number) == nil })
 }

@@ -42,13 +42,25 @@ func (f defaultFlag) Set(value string) error {
 	return nil
 }
 
-// Apply gives a source the defaults as annotations, for a preview that knows nothing of the operator's flags.
+// Apply gives a source the defaults that hold for it as annotations, for a preview that knows nothing of the
+// operator's flags.
 func (d Defaults) Apply(source metav1.Object) {
-	if len(d) > 0 {
-		annotations := maps.Clone(d)
-		maps.Copy(annotations, source.GetAnnotations())
-		source.SetAnnotations(annotations)
+	if len(d) == 0 {
+		return
 	}
+	annotations := maps.Clone(d)
+	maps.DeleteFunc(annotations, func(key, value string) bool { return !defaultHolds(source, key, value) })
+	maps.Copy(annotations, source.GetAnnotations())
+	source.SetAnnotations(annotations)
+}
+
+// defaultHolds leaves out the defaults that the label replaces, and those that only repeat what holds anyway. As a
+// source's own annotations, these would turn staging on or off.
+func defaultHolds(source metav1.Object, key, value string) bool {
+	if key == MaxInFlightAnnotation || key == OnFailureAnnotation {
+		return source.GetLabels()[StagedLabel] != "true" && value != Unlimited && value != "halt"
+	}
+	return true
 }
 
 // Fragile warns of the settings that kubectl has put on an object from Git. Flux's kustomize-controller removes
@@ -59,8 +71,8 @@ func Fragile(source metav1.Object) []finding.Finding {
 	}
 	var warnings []finding.Finding
 	for _, key := range slices.Sorted(maps.Keys(source.GetAnnotations())) {
-		// These two have done their work once the operator has seen them.
-		if !strings.HasPrefix(key, "quintet.dev/") || key == ApprovedAnnotation || key == RetryAnnotation {
+		// These three have done their work once the operator has seen them.
+		if !strings.HasPrefix(key, "quintet.dev/") || key == ApprovedAnnotation || key == RetryAnnotation || key == PromotedAnnotation {
 			continue
 		}
 		owners := Managers(source, key)

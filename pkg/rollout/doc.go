@@ -1,7 +1,10 @@
-// Package rollout decides how one change to a source spreads to the targets that depend on it: a few at a time,
-// wave by wave, stopping when they break.
+// Package rollout makes every decision about how one change to a source spreads to the targets that depend on it: who
+// moves, who has failed, which revision is good, and when to go back.
 //
-// [Decide] is the whole algorithm, and is pure. Its memory is a [Mark] in the annotations of each target that has
-// moved and has yet to prove healthy, so a restart loses nothing. A preview calls it directly. An operator uses
-// package fanout, which calls it through a [Gate] so that the cap holds while the cache lags.
+// [Rollout.Step] is the whole algorithm. It has no client, clock, lock or goroutine: what has happened goes in, and what
+// must be saved and done comes out. Package fanout runs it against a cluster, [Forecast] runs it for a preview, and the
+// tests run it against a simulated cluster.
+//
+// What must outlive the process is in the source's [history.Record], and in a [Mark] on each target in flight. To lose
+// the rest only starts the soaks of those targets again, and the batches from one.
 package rollout

@@ -5,7 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	_ "time/tzdata" // the images have no zone files
 
+	"github.com/robfig/cron/v3"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -13,19 +15,26 @@ import (
 	"github.com/quintet-dev/quintet/pkg/suspend"
 )
 
+// StagedLabel, as "true" on a source, asks for the recommended policy: growing batches, with rollback.
+const StagedLabel = "quintet.dev/staged"
+
 // Annotations on the source.
 const (
 	MaxInFlightAnnotation   = "quintet.dev/max-in-flight"
 	MaxFailuresAnnotation   = "quintet.dev/max-failures"
 	TargetTimeoutAnnotation = "quintet.dev/target-timeout"
 	SoakAnnotation          = "quintet.dev/soak"
+	BakeAnnotation          = "quintet.dev/bake"
+	WindowAnnotation        = "quintet.dev/window"
 	OnFailureAnnotation     = "quintet.dev/on-failure"
 	ApproveWavesAnnotation  = "quintet.dev/approve-waves"
 	ChecksAnnotation        = "quintet.dev/checks"
 	// ApprovedAnnotation gives an approval: see [ApprovalOf].
 	ApprovedAnnotation = "quintet.dev/approved"
-	// RetryAnnotation, set to any new text, tries a revision that was rolled back once more.
+	// RetryAnnotation, set to any new text, tries a revision that was halted or rolled back once more.
 	RetryAnnotation = "quintet.dev/retry"
+	// PromotedAnnotation sends a revision to every target at once. It is REVISION[/forget-earlier] WHO.
+	PromotedAnnotation = "quintet.dev/promoted"
 )
 
 const (
@@ -36,31 +45,32 @@ const (
 	// Unlimited, as max-in-flight, moves all targets at once whatever the operator's default is.
 	Unlimited = "unlimited"
 
-	maxChecks = 10
+	maxChecks    = 10
+	soaksPerBake = 10
+	// largestBatch is a percentage, and holds under the recommended policy.
+	largestBatch = 25
 )
 
 // Policy says how fast a change may spread. The zero value moves all targets at once.
 type Policy struct {
-	// MaxInFlight caps the targets that have moved and await a verdict. Zero is ungated.
+	// MaxInFlight caps the targets that have moved and await a verdict. Zero is unstaged.
 	MaxInFlight int
 	// Percent makes MaxInFlight a percentage of all targets.
-	Percent       bool
-	MaxFailures   int
-	TargetTimeout time.Duration
+	Percent bool
+	// Grow starts with one slot, and adds one for each target that proves the revision.
+	Grow                      bool
+	MaxFailures               int
+	TargetTimeout, Soak, Bake time.Duration
+	RollBackOnFailure         bool
+	// Window is a cron expression for the minutes in which targets may start to move.
+	Window string
 	// Suspended holds the rollout at the user's request.
 	Suspended bool
-	// Err names the malformed annotations. It is a field so that no caller can
-	// drop it and fall back to moving everything: Decide holds while it is set.
+	// Err names the malformed settings. It is a field so that no caller can drop it and fall back to moving
+	// everything: the rollout holds while it is set.
 	Err error
 
-	// Soak is how long a moved target must stay healthy. Decide takes that from each target's Health and Soaking.
-	Soak time.Duration
-	// RollBackOnFailure asks for a rollback where the rollout would halt.
-	RollBackOnFailure bool
-	// RollingBack means that the value being rolled out is the last good one.
-	RollingBack bool
-
-	// gates and checks are lists. As text they keep a Policy comparable.
+	// gates and checks are lists.
 	gates, checks string
 }
 
@@ -69,6 +79,8 @@ type Setting struct {
 	Annotation string
 	// HasDefault means that an operator has a flag for it.
 	HasDefault bool
+	// Stages means that it makes sense only in stages, and so turns them on.
+	Stages bool
 
 	want  string
 	parse func(*Policy, string) bool
@@ -76,71 +88,112 @@ type Setting struct {
 
 // Settings lists them all.
 var Settings = []Setting{
-	{MaxInFlightAnnotation, true, "a count from 1, or a percentage from 1% to 100%, or " + Unlimited, func(p *Policy, value string) bool {
+	{MaxInFlightAnnotation, true, false, "a count from 1, or a percentage from 1% to 100%, or " + Unlimited, func(p *Policy, value string) bool {
 		digits, percent := strings.CutSuffix(value, "%")
 		n, err := strconv.Atoi(digits)
-		p.MaxInFlight, p.Percent = n, percent
+		p.MaxInFlight, p.Percent, p.Grow = n, percent, false
 		return value == Unlimited || (err == nil && n >= 1 && (!percent || n <= 100))
 	}},
-	{MaxFailuresAnnotation, true, "a count from 0", func(p *Policy, value string) bool {
+	{MaxFailuresAnnotation, true, false, "a count from 0", func(p *Policy, value string) bool {
 		n, err := strconv.Atoi(value)
 		p.MaxFailures = n
 		return err == nil && n >= 0
 	}},
-	{TargetTimeoutAnnotation, true, "a positive duration such as 90s or 10m", func(p *Policy, value string) bool {
-		timeout, err := time.ParseDuration(value)
-		p.TargetTimeout = timeout
-		return err == nil && timeout > 0
+	{TargetTimeoutAnnotation, true, false, "a positive duration such as 90s or 10m", func(p *Policy, value string) bool {
+		return parseDuration(value, &p.TargetTimeout, 1)
 	}},
-	{SoakAnnotation, true, "a duration such as 0s, 30s or 5m", func(p *Policy, value string) bool {
-		soak, err := time.ParseDuration(value)
-		p.Soak = soak
-		return err == nil && soak >= 0
+	{SoakAnnotation, true, false, "a duration such as 0s, 30s or 5m", func(p *Policy, value string) bool {
+		valid := parseDuration(value, &p.Soak, 0)
+		p.Bake = soaksPerBake * p.Soak
+		return valid
 	}},
-	{OnFailureAnnotation, true, "halt or rollback", func(p *Policy, value string) bool {
+	{BakeAnnotation, true, false, "a duration such as 0s, 5m or 1h", func(p *Policy, value string) bool {
+		return parseDuration(value, &p.Bake, 0)
+	}},
+	{OnFailureAnnotation, true, true, "halt or rollback", func(p *Policy, value string) bool {
 		p.RollBackOnFailure = value == "rollback"
 		return p.RollBackOnFailure || value == "halt"
 	}},
-	{ApproveWavesAnnotation, false, "wave numbers such as 1,2", func(p *Policy, value string) bool {
+	{WindowAnnotation, true, true, "five cron fields that match some minute, such as CRON_TZ=Europe/Berlin * 9-16 * * MON-FRI",
+		func(p *Policy, value string) bool {
+			p.Window = value
+			return !opensAt(value, time.Unix(0, 0)).IsZero()
+		}},
+	{ApproveWavesAnnotation, false, true, "wave numbers such as 1,2", func(p *Policy, value string) bool {
 		p.gates = value
 		_, valid := integers(value)
 		return valid
 	}},
-	{ChecksAnnotation, false, "the names of up to ten checks, such as errors,latency", func(p *Policy, value string) bool {
+	{ChecksAnnotation, false, true, "the names of up to ten checks, such as errors,latency", func(p *Policy, value string) bool {
 		p.checks = value
 		misnamed := func(name string) bool { return len(validation.IsDNS1123Subdomain(name)) > 0 }
 		return len(p.Checks()) <= maxChecks && !slices.ContainsFunc(p.Checks(), misnamed)
 	}},
 }
 
-// PolicyOf reads the policy from a source's annotations.
+// parseDuration refuses more than a year, so that sums of durations cannot overflow.
+func parseDuration(text string, into *time.Duration, least time.Duration) bool {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < least || d > 366*24*time.Hour {
+		return false
+	}
+	*into = d
+	return true
+}
+
+// PolicyOf reads the policy from a source's label and annotations.
 func PolicyOf(source metav1.Object) Policy { return Defaults(nil).PolicyOf(source) }
 
-// PolicyOf reads the policy from a source's annotations, and takes what they leave open from the defaults.
+// PolicyOf reads the policy from a source's label and annotations, and takes what they leave open from the defaults.
 func (d Defaults) PolicyOf(source metav1.Object) Policy {
 	annotations := source.GetAnnotations()
-	blank := Policy{TargetTimeout: DefaultTargetTimeout, Soak: DefaultSoak, Suspended: suspend.Requested(source)}
-	policy := blank
+	p := Policy{TargetTimeout: DefaultTargetTimeout, Soak: DefaultSoak, Bake: soaksPerBake * DefaultSoak, Suspended: suspend.Requested(source)}
 	var problems []finding.Finding
 	reject := func(key, value, want string) {
-		problems = append(problems, finding.At(finding.Annotation(key), "annotation %s is %.40q: use %s", key, value, want))
+		problems = append(problems, finding.At(finding.Annotation(key), "annotation %s is %.60q: use %s", key, value, want))
 	}
+	if label, set := source.GetLabels()[StagedLabel]; label == "true" {
+		p.MaxInFlight, p.Percent, p.Grow, p.RollBackOnFailure = largestBatch, true, true, true
+	} else if set && label != "false" {
+		problems = append(problems, finding.At(finding.Label(StagedLabel), `label %s is %q: use "true" or "false"`, StagedLabel, label))
+	}
+	stages := false
 	for _, setting := range Settings {
 		value, set := annotations[setting.Annotation]
 		if !set {
 			value, set = d[setting.Annotation]
+			set = set && defaultHolds(source, setting.Annotation, value)
 		}
-		if set && !setting.parse(&policy, strings.TrimSpace(value)) {
+		if set && !setting.parse(&p, strings.TrimSpace(value)) {
 			reject(setting.Annotation, value, setting.want)
 		}
+		stages = stages || (set && setting.Stages && strings.TrimSpace(value) != "")
+	}
+	if _, said := annotations[MaxInFlightAnnotation]; stages && !said && p.MaxInFlight == 0 {
+		p.MaxInFlight, p.Percent = 100, true
 	}
 	if _, _, valid := ApprovalOf(annotations[ApprovedAnnotation]); !valid {
 		reject(ApprovedAnnotation, annotations[ApprovedAnnotation], "REVISION/WAVE, such as 4/1")
 	}
-	if blank.Err = finding.Join(problems...); blank.Err != nil {
-		return blank
+	p.Err = finding.Join(problems...)
+	return p
+}
+
+// opensAt returns now if the window is open, and else when it opens next. That is zero if it never does.
+func opensAt(window string, now time.Time) time.Time {
+	// The parser panics on a zone with no fields after it.
+	if len(strings.Fields(window)) < 5 {
+		return time.Time{}
 	}
-	return policy
+	schedule, err := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow).Parse(strings.Join(strings.Fields(window), " "))
+	if err != nil {
+		return time.Time{}
+	}
+	next := schedule.Next(now.UTC().Truncate(time.Minute).Add(-time.Second))
+	if !next.IsZero() && next.Before(now) {
+		return now
+	}
+	return next
 }
 
 // ApprovalOf reads "4/1" or "4/1,2": waves of revision 4. Any text may follow a space, to make an approval new.
@@ -173,34 +226,15 @@ func (p Policy) Gates() []int {
 	return waves
 }
 
-// Approve returns the policy without the gates before the given waves.
-func (p Policy) Approve(waves ...int) Policy {
-	var left []string
-	for _, gate := range p.Gates() {
-		if !slices.Contains(waves, gate) {
-			left = append(left, strconv.Itoa(gate))
-		}
-	}
-	p.gates = strings.Join(left, ",")
-	return p
-}
-
 // Checks returns the names of the metric checks that a target must pass during its soak.
 func (p Policy) Checks() []string { return words(p.checks) }
-
-// ForRollback returns the policy of a return to the last good value. That needs no approval, and no checks, whose
-// queries would still see the bad value's errors.
-func (p Policy) ForRollback() Policy {
-	p.RollingBack, p.RollBackOnFailure, p.gates, p.checks = true, false, "", ""
-	return p
-}
 
 // Staged reports whether a target must wait for a decision before it moves.
 func (p Policy) Staged() bool {
 	return p.MaxInFlight > 0 || p.Suspended || p.Err != nil
 }
 
-// Cap is the number of slots for a fleet of the given size.
+// Cap is the most slots that there are for a fleet of the given size.
 func (p Policy) Cap(targets int) int {
 	switch {
 	case p.MaxInFlight == 0:

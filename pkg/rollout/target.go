@@ -1,7 +1,9 @@
 package rollout
 
 import (
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,43 +21,53 @@ const (
 	MovedAtAnnotation      = "quintet.dev/moved-at"
 	WasUnhealthyAnnotation = "quintet.dev/was-unhealthy"
 	MoveFailedAnnotation   = "quintet.dev/move-failed"
+	MovedForAnnotation     = "quintet.dev/moved-for"
 )
 
-// Health is the verdict on what a target holds now.
-type Health = health.State
+// State is where a target stands.
+type State string
 
-// The verdicts. An Unready target counts as unhealthy before a move, and after one it has until the timeout.
+// A target goes from Waiting to Proven, and can fail from Moving on.
 const (
-	Progressing = health.Progressing
-	Healthy     = health.Healthy
-	Unready     = health.Unready
-	Failed      = health.Failed
-	Idle        = health.Idle
+	// Waiting lacks the revision.
+	Waiting State = "Waiting"
+	// Moving has it, and has yet to become healthy.
+	Moving State = "Moving"
+	// Soaking is healthy, and must stay so.
+	Soaking State = "Soaking"
+	// Proven has stayed healthy.
+	Proven State = "Proven"
+	// Failed has the revision and does not work.
+	Failed State = "Failed"
+	// Skipped is suspended or stalled.
+	Skipped State = "Skipped"
+	// Idle has the revision and runs nothing, so it proves nothing.
+	Idle State = "Idle"
 )
 
-// Target is the observed state of one dependant of a source.
+// Target is what a service has observed of one dependant of a source.
 type Target struct {
 	// Name is unique among the source's targets, and appears in messages.
 	Name string
-	// Current means that the target holds the source's present value.
+	// Current means that the target holds the revision that it was described for.
 	Current bool
-	// New means that the target has no earlier value to keep, so it never waits.
-	New       bool
-	Health    Health
+	// New means that the target has no earlier revision to keep, so it never waits.
+	New bool
+	// Health is the target's own verdict.
+	Health health.State
+	// Workloads run its pods. There are none while those have yet to hear of its change.
+	Workloads []health.Ref
 	Wave      int
-	Suspended bool
 	Mark      Mark
-	// Err names a malformed wave label, which holds a gated rollout.
-	Err error
-	// Unsent means that the operator has yet to get the rest of the move accepted, so the timeout has not begun.
-	Unsent bool
-	// Soaking means that the target works, but has not yet done so for long enough. Its Health is Progressing.
-	Soaking bool
-	// Deadline, if it is later, replaces the timeout that began with the move.
-	Deadline time.Time
-
-	// reserved means that a Gate let the target move and has not yet seen it do so.
-	reserved bool
+	// Err names a malformed wave label, which holds a staged rollout.
+	Err       error
+	Suspended bool
+	// Stalled means that a problem of its own keeps the target from any revision.
+	Stalled bool
+	// Stranger means that the source's owner has not vouched for the target, so its failure is only reported.
+	Stranger bool
+	// RestartPending means that the operator has yet to get the rest of the move accepted, so the timeout has not begun.
+	RestartPending bool
 }
 
 // NewTarget reads the wave, suspension and mark from a target's metadata. The
@@ -74,10 +86,12 @@ func NewTarget(name string, obj metav1.Object) Target {
 // Mark records a move until the target has proved healthy. The zero value is no mark.
 type Mark struct {
 	MovedAt time.Time
-	// WasUnhealthy excuses a failure: the target was broken before the move.
+	// WasUnhealthy excuses a failure: the target was failing on a good revision before the move.
 	WasUnhealthy bool
 	// Failed keeps a failure in force while the target's controller retries.
 	Failed bool
+	// For lists, with commas, the sources that moved the target. It is empty where a target has only one source.
+	For string
 }
 
 // MarkOf reads the mark from an object's annotations.
@@ -97,6 +111,7 @@ func MarkOf(obj metav1.Object) Mark {
 		MovedAt:      movedAt,
 		WasUnhealthy: annotations[WasUnhealthyAnnotation] == "true",
 		Failed:       annotations[MoveFailedAnnotation] == "true",
+		For:          annotations[MovedForAnnotation],
 	}
 }
 
@@ -121,7 +136,7 @@ func (m Mark) Apply(obj metav1.Object) {
 
 // Annotations returns the value of each of a mark's annotations, empty if it must be absent.
 func (m Mark) Annotations() map[string]string {
-	annotations := map[string]string{MovedAtAnnotation: "", WasUnhealthyAnnotation: "", MoveFailedAnnotation: ""}
+	annotations := map[string]string{MovedAtAnnotation: "", WasUnhealthyAnnotation: "", MoveFailedAnnotation: "", MovedForAnnotation: m.For}
 	if m.IsZero() {
 		return annotations
 	}
@@ -135,16 +150,32 @@ func (m Mark) Annotations() map[string]string {
 	return annotations
 }
 
-// unhealthy reports whether the next change may be the target's fix.
-func (t *Target) unhealthy() bool {
-	return t.Health == Unready || t.Health == Failed || (t.Health == Progressing && !t.Mark.IsZero())
+func (m Mark) sources() []string { return words(m.For) }
+
+// of reports whether the mark is there for that source.
+func (m Mark) of(source string) bool {
+	return !m.IsZero() && (m.For == "" || slices.Contains(m.sources(), source))
 }
 
-// markAt is the mark that a move at the given time leaves.
-func (t *Target) markAt(now time.Time) Mark {
-	if t.Health != Healthy && !t.Mark.IsZero() {
-		// What the last change broke is not excused, or each bad fix would break one more batch.
-		return Mark{MovedAt: now, WasUnhealthy: t.Mark.WasUnhealthy}
+// Keep returns the mark for only those of its sources that pass the test, which is no mark if none does.
+func (m Mark) Keep(keep func(source string) bool) Mark {
+	m.For = strings.Join(slices.DeleteFunc(m.sources(), func(source string) bool { return !keep(source) }), ",")
+	if m.For == "" {
+		return Mark{}
 	}
-	return Mark{MovedAt: now, WasUnhealthy: t.unhealthy()}
+	return m
+}
+
+// Join returns the mark of a move for one more source. A target that is in flight for others stays so. A failure that
+// it had under them is in their records.
+func (m Mark) Join(move Mark) Mark {
+	switch {
+	case move.IsZero():
+		return m
+	case m.IsZero() || m.Failed || m.For == move.For:
+		return move
+	}
+	move.For = strings.Join(slices.Compact(slices.Sorted(slices.Values(append(m.sources(), move.sources()...)))), ",")
+	move.WasUnhealthy = move.WasUnhealthy && m.WasUnhealthy
+	return move
 }

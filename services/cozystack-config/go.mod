@@ -16,6 +16,7 @@ require (
 
 require (
 	github.com/google/pprof v0.0.0-20260402051712-545e8a4df936 // indirect
+	github.com/robfig/cron/v3 v3.0.1 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
 	golang.org/x/time v0.16.0 // indirect
 )

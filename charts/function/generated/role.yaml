@@ -8,10 +8,13 @@ rules:
   - ""
   resources:
   - configmaps
+  - secrets
   verbs:
   - create
   - get
+  - list
   - patch
+  - watch
 - apiGroups:
   - ""
   resources:
@@ -24,17 +27,8 @@ rules:
   resources:
   - namespaces
   verbs:
-  - list
-  - watch
-- apiGroups:
-  - ""
-  resources:
-  - secrets
-  verbs:
-  - create
   - get
   - list
-  - patch
   - watch
 - apiGroups:
   - apiextensions.k8s.io

@@ -212,7 +212,7 @@ spec:
                     type: integer
                   skipped:
                     description: Skipped is the number of targets that do not move
-                      because they are suspended.
+                      because they are suspended or stalled.
                     format: int32
                     type: integer
                   soaking:

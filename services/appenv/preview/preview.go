@@ -13,6 +13,7 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
@@ -132,7 +133,7 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 
 func describe(app *plan.Resolved, target rollout.Target) App {
 	result := App{
-		Namespace: app.Env.Namespace, Name: app.Env.Name, Wave: target.Wave, Idle: target.Health == rollout.Idle,
+		Namespace: app.Env.Namespace, Name: app.Env.Name, Wave: target.Wave, Idle: target.Health == health.Idle,
 		Changed: app.Changed(), Held: app.Obstacle(),
 	}
 	if result.Held != nil {

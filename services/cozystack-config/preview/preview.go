@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
@@ -224,12 +225,12 @@ func planReleases(
 	} else if err != nil {
 		return preview, plan.Findings{}, err
 	}
-	fleet := catalog.Fleet(d, candidates, withValues)
-	decision := rollout.Decide(d.Policy, fleet.Targets, time.Now())
+	fleet := catalog.Fleet(d, time.Time{}, candidates, withValues)
+	course := rollout.Forecast(d.Policy, fleet.Targets, time.Now())
 	if d.Policy.MaxInFlight > 0 {
 		preview.MaxInFlight = d.Policy.Cap(len(fleet.Targets))
 	}
-	preview.Updates, preview.Skipped = slices.Sorted(slices.Values(fleet.Unsynced)), decision.Skipped
+	preview.Updates = slices.Sorted(slices.Values(fleet.Unsynced))
 
 	from, notes, atOnce := map[string]string{}, map[string]string{}, map[string]bool{}
 	for i := range candidates {
@@ -241,17 +242,19 @@ func planReleases(
 			notes[name] = "upgraded even if the version is the same, because of its valuesFiles"
 		}
 	}
-	for _, step := range decision.Moves {
-		atOnce[step.Name] = true
+	for _, name := range course.First {
+		atOnce[name] = true
 	}
 	for _, t := range rollout.Order(fleet.Targets) {
-		if !t.Current && !t.Suspended && (decision.Phase == rollout.Rolling || decision.Phase == rollout.AwaitingApproval || atOnce[t.Name]) {
-			preview.Moves = append(preview.Moves, Move{t.Name, from[t.Name], t.Wave, t.Health == rollout.Idle, atOnce[t.Name], notes[t.Name]})
+		if !t.Current && (t.Suspended || t.Stalled) {
+			preview.Skipped = append(preview.Skipped, t.Name)
+		} else if !t.Current && !course.Held() {
+			preview.Moves = append(preview.Moves, Move{t.Name, from[t.Name], t.Wave, t.Health == health.Idle, atOnce[t.Name], notes[t.Name]})
 			// A release that is known only by its chart is also annotated first, which is part of its move.
 			preview.Updates = slices.DeleteFunc(preview.Updates, func(name string) bool { return name == t.Name })
 		}
 	}
-	return preview, plan.Findings{Fleet: fleet, Decision: decision, Rollout: decision.Outcome()}, nil
+	return preview, plan.Findings{Fleet: fleet, Rollout: course.Status}, nil
 }
 
 func planRestarts(ctx context.Context, cluster observe.Cluster, catalog *plan.Catalog, target RestartTarget) ([]Workload, error) {

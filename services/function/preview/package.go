@@ -55,11 +55,11 @@ func Package(ctx context.Context, reader client.Reader, proposed *v1alpha1.Packa
 
 	policy := rollout.PolicyOf(proposed)
 	result := PackageChange{Package: key.String(), MaxInFlight: policy.Cap(len(targets))}
-	decision := rollout.Decide(policy, targets, time.Now())
+	course := rollout.Forecast(policy, targets, time.Now())
 	if problem := plan.CheckImage(proposed); problem != nil {
 		result.Problem = &Finding{problem.Reason, problem.Message}
-	} else if decision.Phase == rollout.Invalid || decision.Phase == rollout.Suspended || decision.Phase == rollout.Halted {
-		result.Problem = &Finding{decision.Outcome().Reason, decision.Message()}
+	} else if course.Held() {
+		result.Problem = &Finding{course.Outcome.Reason, course.Outcome.Message}
 	}
 
 	for _, target := range rollout.Order(targets) {

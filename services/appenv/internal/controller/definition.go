@@ -13,13 +13,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/operator"
-	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/announce"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
@@ -118,12 +118,16 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 			return err
 		}
 	}
-	inAppEnvs := rollout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &v1alpha1.AppEnv{})
-	inSecrets := rollout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &corev1.Secret{}, ownSecrets)
+	inAppEnvs := fanout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &v1alpha1.AppEnv{})
+	inSecrets := fanout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &corev1.Secret{}, ownSecrets)
 	fleet, err := fanout.New(mgr, &s.fleet, fanout.Options{
 		CatchUp:       func(ctx context.Context) error { return errors.Join(inAppEnvs(ctx), inSecrets(ctx)) },
 		Fields:        []string{"value", "default", "data", "stringData", "binaryData"},
-		RefusedReason: guard.ReasonRefused, MarksApart: true,
+		RefusedReason: guard.ReasonRefused,
+		Settle:        s.pace.Settle,
+		SourceID: func(kind string, key types.NamespacedName) string {
+			return plan.Key{Kind: kind, NamespacedName: key}.String()
+		},
 		Superseded: func(app string, pod health.StuckPod) bool { return workload.Superseded(fanout.KeyOf(app).Name, pod) },
 	})
 	if err != nil {
@@ -151,6 +155,6 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 		}
 	}
 	return errors.Join(watchApps(ctx, mgr, apps, sourceCache),
-		fleet.Register(systemEnvs, &v1alpha1.SystemEnv{}, sources.observe, sources.watchPeers(&v1alpha1.SystemEnv{})),
-		fleet.Register(userEnvs, &v1alpha1.UserEnv{}, sources.observe, sources.watchPeers(&v1alpha1.UserEnv{})))
+		fleet.Register(systemEnvs, &v1alpha1.SystemEnv{}, sources.observe, sources.watchPeers(plan.SystemEnv, &v1alpha1.SystemEnv{})),
+		fleet.Register(userEnvs, &v1alpha1.UserEnv{}, sources.observe, sources.watchPeers(plan.UserEnv, &v1alpha1.UserEnv{})))
 }

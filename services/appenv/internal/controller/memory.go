@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -16,9 +15,6 @@ import (
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
-
-// unstagedDelay is long because only the status of an unstaged source waits for its news.
-const unstagedDelay = 500 * time.Millisecond
 
 // maxDeleted is how many deleted Secrets are remembered. For one that is not, a running app is restarted to be safe.
 const maxDeleted = 1024
@@ -40,14 +36,10 @@ func (r *appReconciler) recall(key types.NamespacedName) *memory {
 
 func (r *appReconciler) forget(key types.NamespacedName) {
 	for _, source := range r.recall(key).sources {
-		r.notify(source, unstagedDelay)
+		r.fleet.Notify(source.Kind, source.NamespacedName, key.String())
 	}
 	r.memories.Delete(key)
 	r.reporter.Forget(key)
-}
-
-func (r *appReconciler) notify(source plan.Key, delay time.Duration) {
-	r.fleet.Notify(source.Kind, source.NamespacedName, delay)
 }
 
 // rememberDeleted notes what an app's pods were last given, so that an AppEnv that is made again restarts them only
@@ -80,12 +72,7 @@ func (r *appReconciler) tellSources(memory *memory, app *plan.Resolved) {
 		return
 	}
 	for _, source := range slices.Concat(used, memory.sources) {
-		r.notify(source, unstagedDelay)
-	}
-	for _, source := range app.Used() {
-		if source.Policy.Staged() {
-			r.notify(source.Key, 0)
-		}
+		r.fleet.Notify(source.Kind, source.NamespacedName, app.Name())
 	}
 	memory.sources, memory.delivery = used, delivery
 }

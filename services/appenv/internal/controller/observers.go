@@ -18,7 +18,6 @@ func appObservers(mgr *operator.Manager, cached observe.Observer) map[plan.Fresh
 	live.Reader, live.Data, live.UserEnvs = mgr.GetAPIReader(), mgr.GetAPIReader(), observe.Listing(mgr.GetAPIReader())
 	live.SystemEnvs = observe.Complete(cached.SystemEnvs, observe.Listing(mgr.GetAPIReader()))
 	values := live
-	values.Denials = cached.Reader
 	cached.Delivery, values.Delivery = upToDate{mgr.Client}, upToDate{mgr.Client}
 	return map[plan.Freshness]observe.Observer{plan.Cached: cached, plan.FreshValues: values, plan.FreshDelivery: live}
 }

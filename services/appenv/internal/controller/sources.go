@@ -10,12 +10,10 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/finding"
-	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
@@ -34,15 +32,12 @@ func (s sources) observe(ctx context.Context, obj client.Object) (fanout.Pass, e
 	source, _ := observe.SourceOf(obj)
 	peers, err := s.peers(ctx, source)
 	fault := source.Fault(peers)
-	var workloads map[string][]health.Ref
 	pass := fanout.Pass{
-		Targets: func(ctx context.Context, revision fanout.Revision, only ...string) (targets []rollout.Target, err error) {
+		Targets: func(ctx context.Context, revision rollout.Revision, only ...string) ([]rollout.Target, error) {
 			wanted := *source
 			wanted.Hand(revision.Data)
-			targets, workloads, err = s.targets(ctx, &wanted, only)
-			return targets, err
+			return s.targets(ctx, &wanted, only)
 		},
-		Workloads: func(app string) []health.Ref { return workloads[app] },
 		Report: func(ctx context.Context, progress *fanout.Progress) (client.Object, error) {
 			return s.report(ctx, source, fault, progress)
 		},
@@ -75,13 +70,13 @@ func (s sources) report(ctx context.Context, source *plan.Source, fault *status.
 	case progress.Staged:
 		next.Rollout = &progress.Counts
 	case outcome.State != status.StateStalled:
-		outcome = status.Ready("Available", "Changes reach all apps at once; %s", progress.Revision)
+		outcome = status.Ready("Available", "Changes reach all apps at once; %s", progress.Record.Latest())
 	}
 	outcome.Apply(&next.Conditions, after.GetGeneration())
 	progress.Apply(&next.Conditions, after.GetGeneration())
 	if wasEdited && next.Apps > 0 && outcome.State == status.StateReady {
 		s.events.Event(after, corev1.EventTypeNormal, "Changed",
-			fmt.Sprintf("%s was edited; apps that use it: %d; %s", source.EnvName, next.Apps, progress.Revision))
+			fmt.Sprintf("%s was edited; apps that use it: %d; %s", source.EnvName, next.Apps, progress.Record.Latest()))
 	}
 	return after, nil
 }
@@ -94,8 +89,8 @@ func (s sources) peers(ctx context.Context, source *plan.Source) ([]plan.Source,
 }
 
 // watchPeers wakes the sources of the same name, of which another may now be the one that is used.
-func (s sources) watchPeers(kind client.Object) func(*builder.Builder) {
-	withPeers := handler.EnqueueRequestsFromMapFunc(func(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
+func (s sources) watchPeers(kind string, empty client.Object) func(*builder.Builder) {
+	withPeers := s.fleet.Notifying(kind, func(ctx context.Context, obj client.Object) (requests []reconcile.Request) {
 		source, _ := observe.SourceOf(obj)
 		peers, err := s.peers(ctx, source)
 		if err != nil {
@@ -106,7 +101,7 @@ func (s sources) watchPeers(kind client.Object) func(*builder.Builder) {
 		}
 		return requests
 	})
-	return func(b *builder.Builder) { b.Watches(kind, withPeers, edited) }
+	return func(b *builder.Builder) { b.Watches(empty, withPeers, edited) }
 }
 
 // users returns the AppEnvs for which the source wins: all, or those among the named.
@@ -128,19 +123,19 @@ func (s sources) users(ctx context.Context, source *plan.Source, only ...string)
 	return s.observer.Users(ctx, referrers, source)
 }
 
-func (s sources) targets(ctx context.Context, source *plan.Source, only []string) ([]rollout.Target, map[string][]health.Ref, error) {
+func (s sources) targets(ctx context.Context, source *plan.Source, only []string) ([]rollout.Target, error) {
 	users, err := s.users(ctx, source, only...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	targets, workloads := make([]rollout.Target, len(users)), map[string][]health.Ref{}
+	targets := make([]rollout.Target, len(users))
 	for i, env := range users {
 		snapshot, err := s.observer.Observe(ctx, env)
 		if err == nil && len(snapshot.Sources) > 1 {
 			_, err = takeTurns(ctx, s.fleet, &snapshot.App)
 		}
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		// The cache may have moved on to a later value, and the decision must be about one value throughout.
 		for j := range snapshot.Sources {
@@ -149,9 +144,6 @@ func (s sources) targets(ctx context.Context, source *plan.Source, only []string
 			}
 		}
 		targets[i] = plan.Resolve(snapshot.App).RolloutTarget(source)
-		if refs := snapshot.Workloads(); refs != nil {
-			workloads[targets[i].Name] = refs
-		}
 	}
-	return targets, workloads, nil
+	return targets, nil
 }

@@ -17,40 +17,46 @@ func takeTurns(ctx context.Context, fleet *fanout.Fleet, app *plan.App) (turns, 
 	all := make(turns, len(app.Sources))
 	for i := range app.Sources {
 		source := &app.Sources[i]
-		present := fanout.Source{Kind: source.Key.Kind, Object: source.Object, Revision: fanout.Revision{Data: source.Revision()}}
+		present := fanout.Source{Kind: source.Key.Kind, Object: source.Object, Revision: rollout.Revision{Data: source.Revision()}}
 		turn, err := fleet.TurnOf(ctx, present, app.Name())
 		if err != nil {
 			return nil, err
 		}
+		initial := *source
+		initial.Hand(turn.Initial.Data)
 		source.Hand(turn.Revision.Data)
-		source.Policy, all[source.Key] = turn.Policy, turn
+		source.Policy, source.Initial, all[source.Key] = turn.Policy, &initial, turn
 	}
 	return all, nil
 }
 
-// slot returns the mark to move with, or nil unless every staged source that has changed lets the app move.
-func (t turns) slot(app *plan.Resolved) *rollout.Mark {
-	var needed []*fanout.Turn
-	for _, source := range app.Staged() {
-		needed = append(needed, t[source.Key])
+// move returns the sources whose change the app must not take yet, and the mark to move with if it may take any.
+func (t turns) move(app *plan.Resolved) (held []*plan.Source, _ *rollout.Mark) {
+	var asked []*fanout.Turn
+	changing := app.Changing()
+	for _, source := range changing {
+		asked = append(asked, t[source.Key])
 	}
-	if mark, mayMove := fanout.MoveAll(needed...); mayMove {
-		return &mark
+	mark, granted := fanout.Move(app.Record.Mark, asked...)
+	held = slices.DeleteFunc(changing, func(s *plan.Source) bool { return slices.Contains(granted, t[s.Key]) })
+	if len(granted) == 0 {
+		return held, nil
 	}
-	return nil
+	return held, &mark
 }
 
-func (t turns) remarks(app *plan.Resolved) map[string]rollout.Mark {
-	if app.Record.Mark.IsZero() {
-		return nil
+// mark returns the one that the app should carry if it does not move. A source that it no longer uses has no say.
+func (t turns) mark(app *plan.Resolved) rollout.Mark {
+	mark, used := app.Record.Mark, app.Used()
+	if mark.IsZero() {
+		return mark
 	}
-	remarks := map[string]rollout.Mark{}
-	for _, source := range app.Used() {
-		if mark, changed := t[source.Key].Remark(app.Record.Mark, app.RolloutTarget(source).Health); changed {
-			remarks[source.String()] = mark
-		}
+	for _, source := range used {
+		mark, _ = t[source.Key].UpdateMark(mark, app.RolloutTarget(source).Health)
 	}
-	return remarks
+	return mark.Keep(func(name string) bool {
+		return slices.ContainsFunc(used, func(s *plan.Source) bool { return s.String() == name })
+	})
 }
 
 // failure returns why the app's pods fail, or is empty.

@@ -42,9 +42,6 @@ type Observer struct {
 	Data client.Reader
 	// Delivery, if set, reads the store and the targets in place of Reader.
 	Delivery client.Reader
-	// Denials, if set, is a cache of namespaces that spares Reader a request: if it shows that a namespace is not the
-	// app owner's, that is believed. That it is the owner's must still be confirmed by Reader.
-	Denials client.Reader
 	// TrustOwner honours appOwner in every namespace.
 	TrustOwner bool
 	Olares     olares.Options
@@ -139,11 +136,6 @@ func (o Observer) trustsOwner(ctx context.Context, env *v1alpha1.AppEnv) (bool, 
 	}
 	if o.TrustOwner || plan.OwnsNamespace(env.AppOwner, env.Namespace, "") {
 		return true, nil
-	}
-	if o.Denials != nil {
-		if trusted, err := (Observer{Reader: o.Denials}).trustsOwner(ctx, env); !trusted {
-			return false, err
-		}
 	}
 	labels, err := o.labelsOf(ctx, env.Namespace)
 	return plan.OwnsNamespace(env.AppOwner, env.Namespace, labels[v1alpha1.OwnerLabel]), err

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"sync/atomic"
 	"time"
@@ -156,10 +155,10 @@ func (d *Delivery) Apply(ctx context.Context, c client.Client, step plan.Step) e
 	if owed := len(step.Record.Owed) > 0; owed != d.env.NeedApply {
 		set("/needApply", owed)
 	}
-	if stored := plan.RecordOf(d.env); stored.Mark != step.Record.Mark || !slices.Equal(stored.MovedFor, step.Record.MovedFor) {
+	if stored := plan.RecordOf(d.env); stored.Mark != step.Record.Mark {
 		// Marks change only after an uncached read, so these are all of the object's annotations.
 		marked := &metav1.ObjectMeta{Annotations: maps.Clone(d.env.Annotations)}
-		plan.Record{Mark: step.Record.Mark, MovedFor: step.Record.MovedFor}.Apply(marked)
+		plan.Record{Mark: step.Record.Mark}.Apply(marked)
 		set("/metadata/annotations", marked.Annotations)
 	}
 	return send(ctx, c, d.env, types.JSONPatchType, patch)

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 )
 
@@ -107,15 +107,15 @@ func acceptsApply(state string) bool {
 	return state == "running" || state == "resumeFailed" || state == stateApplyFailed
 }
 
-func healthOf(state string) rollout.Health {
+func healthOf(state string) health.State {
 	switch {
 	case state == "running":
-		return rollout.Healthy
+		return health.Healthy
 	case slices.Contains([]string{"stopping", "stopped", "uninstalling", "uninstalled"}, state):
-		return rollout.Idle
+		return health.Idle
 	case state == "failed" || strings.HasSuffix(state, "Failed") || strings.HasSuffix(state, "Canceled"):
-		return rollout.Failed
+		return health.Failed
 	default:
-		return rollout.Progressing
+		return health.Progressing
 	}
 }

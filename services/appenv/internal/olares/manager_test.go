@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 )
 
@@ -26,11 +26,11 @@ func TestManagerName(t *testing.T) {
 }
 
 func TestStates(t *testing.T) {
-	for health, states := range map[rollout.Health][]string{
-		rollout.Healthy: {"running"},
-		rollout.Idle:    {"stopped", "stopping", "uninstalling", "uninstalled"},
-		rollout.Failed:  {"failed", "resumeFailed", "applyEnvFailed", "upgradeFailed", "applyingEnvCanceled", "applyingEnvCancelFailed"},
-		rollout.Progressing: {"", "unheardOf", "pending", "installing", "initializing", "upgrading", "applyingEnv", "resuming",
+	for health, states := range map[health.State][]string{
+		health.Healthy: {"running"},
+		health.Idle:    {"stopped", "stopping", "uninstalling", "uninstalled"},
+		health.Failed:  {"failed", "resumeFailed", "applyEnvFailed", "upgradeFailed", "applyingEnvCanceled", "applyingEnvCancelFailed"},
+		health.Progressing: {"", "unheardOf", "pending", "installing", "initializing", "upgrading", "applyingEnv", "resuming",
 			"applyingEnvCanceling"},
 	} {
 		for _, state := range states {

@@ -15,7 +15,6 @@ const (
 	RevisionAnnotation      = "quintet.dev/revision"
 	OwedAnnotation          = "quintet.dev/restarts-owed"
 	RestartOnAnnotation     = "quintet.dev/restart-on"
-	MovedForAnnotation      = "quintet.dev/moved-for"
 	TakenAnnotation         = "quintet.dev/taken-from"
 	BurstRefilledAnnotation = "quintet.dev/burst-refilled-at"
 )
@@ -32,7 +31,7 @@ func RecordOf(obj metav1.Object) Record {
 	}
 	return Record{
 		Revision: annotations[RevisionAnnotation], Owed: list(OwedAnnotation), RestartOn: list(RestartOnAnnotation),
-		Mark: rollout.MarkOf(obj), MovedFor: list(MovedForAnnotation), Taken: taken,
+		Mark: rollout.MarkOf(obj), Taken: taken,
 	}
 }
 
@@ -52,7 +51,6 @@ func (r Record) Apply(obj metav1.Object) {
 		RevisionAnnotation:  r.Revision,
 		OwedAnnotation:      strings.Join(r.Owed, ","),
 		RestartOnAnnotation: strings.Join(r.RestartOn, ","),
-		MovedForAnnotation:  strings.Join(r.MovedFor, ","),
 	} {
 		if annotations[key] = value; value == "" {
 			delete(annotations, key)

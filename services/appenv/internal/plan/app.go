@@ -60,8 +60,6 @@ type Record struct {
 	RestartOn []string
 	// Mark is set from a staged move until the app has proved healthy.
 	Mark rollout.Mark
-	// MovedFor names the sources whose rollouts the mark belongs to.
-	MovedFor []string
 	// Taken holds, by env-from source, the keys that came from it.
 	Taken map[string][]string
 }
@@ -84,7 +82,7 @@ type Target struct {
 	// Running means that it was started before the AppEnv was made, and so with other values or none.
 	Running   bool
 	Suspended bool
-	Health    rollout.Health
+	Health    health.State
 	// Revision is the last one that the target was restarted for.
 	Revision string
 	// BurstRefilledAt is when the target may again restart a whole burst of times.

@@ -94,7 +94,7 @@ func (a *App) source(key Key) *Source {
 }
 
 // addEnvFrom adds a variable for each key of the env-from sources that no later source and no entry hides.
-// A source that has gone keeps the keys that it last gave.
+// A source that has gone, or is held, keeps the keys that it last gave.
 func (r *Resolved) addEnvFrom() {
 	if err := CheckEnvFrom(r.Env); err != nil {
 		r.fault = new(status.Stalled(ReasonInvalidEnvFrom, "%v", err))
@@ -104,8 +104,9 @@ func (r *Resolved) addEnvFrom() {
 	for _, key := range slices.Backward(keys) {
 		source := r.source(key)
 		names, known := r.Record.Taken[key.String()]
-		if source != nil {
-			names = slices.Sorted(maps.Keys(source.Data))
+		gives := source != nil && (!source.held || !known)
+		if gives {
+			names = slices.Sorted(maps.Keys(source.handedTo(!known).Data))
 		} else if !known {
 			r.fault = r.unavailable()
 			continue
@@ -117,8 +118,8 @@ func (r *Resolved) addEnvFrom() {
 			}
 			v := Variable{AppVariable: &v1alpha1.AppVariable{ApplyOnChange: true}, Source: source, Wanted: r.Stored[name]}
 			v.EnvName, v.first = name, !known || r.surfaces(name, key)
-			if source != nil {
-				v.Wanted = string(source.Data[name])
+			if gives {
+				v.Wanted = string(source.handedTo(!known).Data[name])
 			}
 			v.Problem = r.unfit(&v)
 			r.Variables, r.Values[name], taken = append(r.Variables, v), v.Wanted, append(taken, name)

@@ -16,7 +16,7 @@ func FuzzARecordIsStableOnceWritten(f *testing.F) {
 	f.Add("", "", "", "", "9999-12-31T23:59:59-01:00", "")
 	f.Fuzz(func(t *testing.T, revision, owed, restartOn, movedFor, movedAt, failed string) {
 		read := RecordOf(&metav1.ObjectMeta{Annotations: map[string]string{
-			RevisionAnnotation: revision, OwedAnnotation: owed, RestartOnAnnotation: restartOn, MovedForAnnotation: movedFor,
+			RevisionAnnotation: revision, OwedAnnotation: owed, RestartOnAnnotation: restartOn, rollout.MovedForAnnotation: movedFor,
 			rollout.MovedAtAnnotation: movedAt, rollout.MoveFailedAnnotation: failed,
 		}})
 		written := &metav1.ObjectMeta{}

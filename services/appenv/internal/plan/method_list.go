@@ -90,7 +90,7 @@ func (r *Resolved) entryUpdates(onlyFirst bool) ([]EntryUpdate, map[string]strin
 		next := current
 		if v.Missing() {
 			next.Status = v1alpha1.ReferenceNotFound
-		} else if !onlyFirst || (v.first && v.Problem == "") {
+		} else if (!onlyFirst && !v.held()) || (v.first && v.Problem == "") {
 			next = EntryUpdate{i, v.given, v.Source.Type, v1alpha1.ReferenceSynced}
 			values[v.EnvName] = v.Wanted
 		}

@@ -56,10 +56,10 @@ type Turn struct {
 	Now time.Time
 	// Unsettled is what remains of the settle window.
 	Unsettled time.Duration
-	// Slot is set when every staged source lets the app move. Its mark is zero for a move that proves nothing.
-	Slot *rollout.Mark
-	// Remarks holds the mark that a source wants instead of the present one, by the source's Kind/name.
-	Remarks map[string]rollout.Mark
+	// Held are the sources whose change the app must not take yet.
+	Held []*Source
+	// Slot is the mark to move with, if the change of any source may be taken. Mark, if set, is the one to carry otherwise.
+	Slot, Mark *rollout.Mark
 	// Token is an unused revision.
 	Token string
 }
@@ -85,6 +85,10 @@ func (r *Resolved) Next(turn Turn) Step {
 		return Step{Action: Repair}
 	}
 
+	// An unstaged change is held only for a moment, or to share a restart, so all else waits for it.
+	if len(turn.Held) > 0 && !slices.ContainsFunc(turn.Held, unstaged) {
+		r = r.holding(turn.Held)
+	}
 	held := r.holdValues(turn)
 	if step, ok := r.store(turn, held != nil); ok {
 		return step
@@ -108,11 +112,14 @@ func (r *Resolved) Next(turn Turn) Step {
 			held.After = wait.After
 		}
 	}
-	if remarked, changed := r.remark(turn.Remarks); changed {
-		return Step{Action: Note, Record: remarked}
-	}
-	if held != nil {
+	switch {
+	case turn.Mark != nil && *turn.Mark != record.Mark:
+		record.Mark = *turn.Mark
+		return Step{Action: Note, Record: record}
+	case held != nil:
 		return *held
+	case len(turn.Held) > 0:
+		return rest(waitingForSlots(turn.Held))
 	}
 	return rest(r.atRest())
 }
@@ -127,9 +134,9 @@ func (r *Resolved) holdValues(turn Turn) *Step {
 		return new(rest(r.problems()))
 	case r.Stored == nil || !r.Method.outdated(r):
 		return nil
-	case turn.Unsettled > 0:
+	case turn.Unsettled > 0 || (slices.ContainsFunc(turn.Held, unstaged) && len(r.Staged()) == 0):
 		return &Step{Action: Settle}
-	case turn.Slot == nil && len(r.Staged()) > 0:
+	case slices.ContainsFunc(turn.Held, unstaged):
 		return new(rest(waitingForSlots(r.Staged())))
 	}
 	return r.Method.holdStore(r, turn)
@@ -174,13 +181,8 @@ func (r *Resolved) store(turn Turn, held bool) (Step, bool) {
 		}
 		step.Record.Revision, step.Record.Owed = turn.Token, distinct(owed)
 	}
-	if !held && turn.Slot != nil && !turn.Slot.IsZero() {
-		movedFor := slices.Clone(r.Record.MovedFor)
-		for _, source := range r.Staged() {
-			movedFor = append(movedFor, source.String())
-		}
+	if !held && turn.Slot != nil {
 		step.Record.Mark = *turn.Slot
-		step.Record.MovedFor = distinct(movedFor)
 	}
 	return step, true
 }

@@ -72,7 +72,7 @@ func (r *Resolved) atRest() status.Outcome {
 	case fault != nil:
 		return *fault
 	case r.Record.Mark.Failed:
-		return status.Stalled(ReasonApplyFailed, "The app failed after the change to %s: fix or revert it", rollout.Names(r.Record.MovedFor))
+		return status.Stalled(ReasonApplyFailed, "The app failed after the change to %s: fix or revert it", strings.ReplaceAll(r.Record.Mark.For, ",", ", "))
 	default:
 		return status.Ready("Delivered", "Delivered to %s", rollout.Names(receivers))
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
@@ -31,7 +32,7 @@ func changedApp() App {
 		Sources: []Source{source("", "shared", "SHARED", "new")},
 		Delivery: Delivery{
 			Method: InSecret, Stored: map[string]string{"HOST": "old"}, Record: Record{Revision: "r1", RestartOn: []string{"HOST"}},
-			Targets: []Target{{Name: "a", Health: rollout.Healthy}},
+			Targets: []Target{{Name: "a", Health: health.Healthy}},
 		},
 	}
 }
@@ -47,7 +48,7 @@ func staged(a *App) { a.Sources[0].Policy = rollout.Policy{MaxInFlight: 1} }
 func marked(a *App) {
 	staged(a)
 	delivered(a)
-	a.Record.Mark, a.Record.MovedFor = rollout.Mark{MovedAt: now}, []string{"SystemEnv/shared"}
+	a.Record.Mark = rollout.Mark{MovedAt: now}
 }
 
 func TestResolve(t *testing.T) {
@@ -127,7 +128,7 @@ func TestNext(t *testing.T) {
 		"unsettled values wait": {
 			func(_ *App, t *Turn) { t.Unsettled = time.Second }, Settle, "", nil, time.Second,
 		},
-		"a staged change needs a slot": {func(a *App, _ *Turn) { staged(a) }, Rest, "WaitingForRollout", nil, 0},
+		"a staged change needs a slot": {func(a *App, t *Turn) { staged(a); t.Held = []*Source{&a.Sources[0]} }, Rest, "WaitingForRollout", nil, 0},
 		"and moves with one": {
 			func(a *App, t *Turn) { staged(a); t.Slot = &rollout.Mark{MovedAt: now} }, Store, "", []string{"a"}, 0,
 		},
@@ -162,10 +163,9 @@ func TestNext(t *testing.T) {
 		"a target that lost the revision later is left alone": {func(a *App, _ *Turn) { delivered(a) }, Rest, "Delivered", nil, 0},
 		"a mark is cleared when its source says so": {func(a *App, t *Turn) {
 			marked(a)
-			t.Remarks = map[string]rollout.Mark{"SystemEnv/shared": {}}
+			t.Mark = &rollout.Mark{}
 		}, Note, "", nil, 0},
-		"and kept until then":             {func(a *App, _ *Turn) { marked(a) }, Rest, "Delivered", nil, 0},
-		"or until it is no longer staged": {func(a *App, _ *Turn) { marked(a); a.Sources[0].Policy = rollout.Policy{} }, Note, "", nil, 0},
+		"and kept until then": {func(a *App, _ *Turn) { marked(a) }, Rest, "Delivered", nil, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			app, turn := changedApp(), Turn{Pace: pace, Now: now, Token: "r2"}
@@ -196,20 +196,18 @@ func TestRolloutTarget(t *testing.T) {
 		edit func(*App)
 		want rollout.Target
 	}{
-		"waiting":                   {func(*App) {}, rollout.Target{Health: rollout.Healthy}},
-		"no restart proves nothing": {func(a *App) { a.Env.Envs[0].ApplyOnChange = false }, rollout.Target{Health: rollout.Idle}},
-		"an invalid app is skipped": {func(a *App) { a.Env.Envs[0].Type = "int" }, rollout.Target{Health: rollout.Healthy, Suspended: true}},
+		"waiting":                   {func(*App) {}, rollout.Target{Health: health.Healthy}},
+		"no restart proves nothing": {func(a *App) { a.Env.Envs[0].ApplyOnChange = false }, rollout.Target{Health: health.Idle}},
+		"an invalid app is skipped": {func(a *App) { a.Env.Envs[0].Type = "int" }, rollout.Target{Health: health.Healthy, Stalled: true}},
 		"the worst target counts": {
-			func(a *App) { a.Targets = append(a.Targets, Target{Health: rollout.Failed}) }, rollout.Target{Health: rollout.Failed},
+			func(a *App) { a.Targets = append(a.Targets, Target{Health: health.Failed}) }, rollout.Target{Health: health.Failed},
 		},
-		"moved": {marked, rollout.Target{Current: true, Mark: mark, Health: rollout.Healthy}},
+		"moved": {marked, rollout.Target{Current: true, Mark: mark, Health: health.Healthy}},
 		"the timeout waits for the restart": {
-			func(a *App) { marked(a); a.Record.Owed = []string{"a"} }, rollout.Target{Current: true, Mark: mark, Unsent: true}},
+			func(a *App) { marked(a); a.Record.Owed = []string{"a"} }, rollout.Target{Current: true, Mark: mark, RestartPending: true}},
 		"unless the target holds that up": {
 			func(a *App) { marked(a); a.Record.Owed, a.Targets[0].Busy = []string{"a"}, &status.Outcome{} }, rollout.Target{Current: true,
 				Mark: mark}},
-		"another source's mark is not ours": {
-			func(a *App) { marked(a); a.Record.MovedFor = []string{"SystemEnv/other"} }, rollout.Target{Current: true, Health: rollout.Healthy}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			app := changedApp()
@@ -220,21 +218,25 @@ func TestRolloutTarget(t *testing.T) {
 	}
 }
 
-func TestAMarkIsTimedFromTheRestartAndKeptForEverySource(t *testing.T) {
+func TestAMarkIsTimedFromTheRestart(t *testing.T) {
 	app := changedApp()
 	marked(&app)
 	app.Record.Owed, app.Targets[0].Revision = []string{"a"}, "r1"
 	later := now.Add(time.Hour)
 	assert.Equal(t, rollout.Mark{MovedAt: later}, Resolve(app).Next(Turn{Now: later}).Record.Mark)
+}
 
-	other := source("", "other", "OTHER", "x")
+func TestAHeldSourceKeepsItsValueWhileAnothersChangePasses(t *testing.T) {
+	app := changedApp()
+	staged(&app)
+	before := app.Stored["A"]
+	other := source("", "other", "OTHER", "y")
 	other.Policy = app.Sources[0].Policy
 	app.Sources, app.Stored["B"], app.Record.Owed = append(app.Sources, other), "x", nil
 	app.Env.Envs = append(app.Env.Envs, v1alpha1.AppVariable{Variable: v1alpha1.Variable{EnvName: "B"},
 		ValueFrom: &v1alpha1.Reference{EnvName: "OTHER"}})
-	app.Record.MovedFor = []string{"SystemEnv/other", "SystemEnv/shared"}
-	record := Resolve(app).Next(Turn{Remarks: map[string]rollout.Mark{"SystemEnv/shared": {}}}).Record
-	assert.Equal(t, []any{rollout.Mark{MovedAt: now}, []string{"SystemEnv/other"}}, []any{record.Mark, record.MovedFor})
+	step := Resolve(app).Next(Turn{Held: []*Source{&app.Sources[0]}, Slot: &rollout.Mark{MovedAt: now}})
+	assert.Equal(t, map[string]string{"A": before, "B": "y"}, step.Values)
 }
 
 func TestOnlyTheStartOfAnUnstagedChangeRestsOnCaches(t *testing.T) {
@@ -288,7 +290,7 @@ func TestRecordFormat(t *testing.T) {
 	}}
 	record := Record{
 		Revision: "r1", Owed: []string{"Deployment/a", "StatefulSet/b"}, RestartOn: []string{"A", "B"},
-		Mark: rollout.Mark{MovedAt: now}, MovedFor: []string{"SystemEnv/a"}, Taken: map[string][]string{"Secret/shop/db": {"A"}},
+		Mark: rollout.Mark{MovedAt: now, For: "SystemEnv/a"}, Taken: map[string][]string{"Secret/shop/db": {"A"}},
 	}
 	assert.Equal(t, record, RecordOf(stored))
 	written := &metav1.ObjectMeta{Annotations: map[string]string{"other": "kept"}}

@@ -47,6 +47,9 @@ type Variable struct {
 // Missing reports whether the variable is a reference with no source.
 func (v *Variable) Missing() bool { return v.ValueFrom != nil && v.Source == nil }
 
+// held reports whether the variable keeps its value until its source's rollout gets to the app.
+func (v *Variable) held() bool { return v.Source != nil && v.Source.held && !v.first }
+
 // Resolve works out the app's values.
 func Resolve(app App) *Resolved {
 	envs := app.Env.Envs
@@ -81,14 +84,14 @@ func (a *App) resolve(item *v1alpha1.AppVariable) Variable {
 	v.Wanted, v.first = a.Method.recall(a, &v)
 	if key, name, toKey := keyReference(a.Env, item.ValueFrom); !toKey {
 		if v.Source, v.Overrides = a.SourcesOf(item.ValueFrom.EnvName); v.Source != nil {
-			v.given = v.Source.Effective()
+			v.given = v.Source.handedTo(v.first).Effective()
 		}
 	} else if source := a.source(key); source != nil {
-		if value, has := source.Data[name]; has {
+		if value, has := source.handedTo(v.first).Data[name]; has {
 			v.Source, v.given = source, string(value)
 		}
 	}
-	if v.Source != nil {
+	if v.Source != nil && !v.held() {
 		v.Wanted = cmp.Or(v.given, item.Default)
 	}
 	return v

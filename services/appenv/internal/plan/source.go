@@ -49,6 +49,19 @@ type Source struct {
 	Policy  rollout.Policy
 	// Object is what the source was read from.
 	Object client.Object
+	// Initial, if set, is what the source hands to an app that has no earlier value to keep.
+	Initial *Source
+
+	// held means that the app keeps what it has from the source.
+	held bool
+}
+
+// handedTo returns the source as a variable finds it.
+func (s *Source) handedTo(first bool) *Source {
+	if first && s.Initial != nil {
+		return s.Initial
+	}
+	return s
 }
 
 // NewSource describes the object that holds variable.

@@ -26,8 +26,18 @@ func (r *Resolved) differs(v *Variable) bool {
 }
 
 // Staged returns the sources from each of which the app needs a slot before its values may change.
-func (r *Resolved) Staged() []*Source {
-	return slices.DeleteFunc(r.Changing(), func(s *Source) bool { return !s.Policy.Staged() })
+func (r *Resolved) Staged() []*Source { return slices.DeleteFunc(r.Changing(), unstaged) }
+
+func unstaged(s *Source) bool { return !s.Policy.Staged() }
+
+// holding returns the app as it resolves if it keeps what it has from the given sources.
+func (r *Resolved) holding(held []*Source) *Resolved {
+	app := r.App
+	app.Sources = slices.Clone(app.Sources)
+	for i := range app.Sources {
+		app.Sources[i].held = slices.Contains(held, &r.Sources[i])
+	}
+	return Resolve(app)
 }
 
 // sources returns those of the chosen variables, and those that are chosen themselves.
@@ -49,19 +59,16 @@ func (r *Resolved) sources(include func(*Variable) bool, also func(*Source) bool
 // RolloutTarget describes the app to the rollout of one of its sources.
 func (r *Resolved) RolloutTarget(source *Source) rollout.Target {
 	target := rollout.NewTarget(r.Name(), r.Env)
-	target.Mark, target.Health = r.Record.Mark, r.health()
-	target.Current = !slices.ContainsFunc(r.Changing(), func(s *Source) bool { return s.Key == source.Key })
+	target.Mark, target.Health, target.Workloads, target.New = r.Record.Mark, r.health(), r.Workloads(), r.Stored == nil
+	target.Current = !target.New && !slices.ContainsFunc(r.Changing(), func(s *Source) bool { return s.Key == source.Key })
 	// An app that cannot move must not be given a slot that it would never use.
-	target.Suspended = r.Obstacle() != nil || slices.ContainsFunc(r.Targets, func(t Target) bool { return t.Suspended })
-
-	switch {
-	case !target.Current && len(r.Restarts()) == 0:
-		target.Health = rollout.Idle
-	case target.Current && !slices.Contains(r.Record.MovedFor, source.String()):
-		target.Mark = rollout.Mark{}
+	target.Suspended = target.Suspended || slices.ContainsFunc(r.Targets, func(t Target) bool { return t.Suspended })
+	target.Stalled = r.Obstacle() != nil
+	if !target.Current && len(r.Restarts()) == 0 {
+		target.Health = health.Idle
 	}
 	// A restart that waits for its target runs on the clock. One that waits for the operator's own write does not.
-	target.Unsent = len(r.Record.Owed) > 0 && !slices.ContainsFunc(r.Targets, func(t Target) bool {
+	target.RestartPending = len(r.Record.Owed) > 0 && !slices.ContainsFunc(r.Targets, func(t Target) bool {
 		return r.owes(&t) && (t.Busy != nil || t.Suspended || t.Unusable != nil)
 	})
 	return target
@@ -91,24 +98,4 @@ func (a *App) health() health.State {
 		}
 	}
 	return worst
-}
-
-// remark returns the record with the sources' verdicts. The mark goes once every source that it was for has let go.
-func (r *Resolved) remark(remarks map[string]rollout.Mark) (Record, bool) {
-	record := r.Record
-	if record.Mark.IsZero() {
-		return record, false
-	}
-	record.MovedFor = nil
-	for _, source := range r.Used() {
-		name := source.String()
-		wanted, changed := remarks[name]
-		if source.Policy.Staged() && slices.Contains(r.Record.MovedFor, name) && (!changed || !wanted.IsZero()) {
-			record.MovedFor, record.Mark.Failed = append(record.MovedFor, name), record.Mark.Failed || wanted.Failed
-		}
-	}
-	if slices.Sort(record.MovedFor); len(record.MovedFor) == 0 {
-		record.Mark = rollout.Mark{}
-	}
-	return record, record.Mark != r.Record.Mark || len(record.MovedFor) != len(r.Record.MovedFor)
 }

@@ -15,7 +15,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/guard"
-	"github.com/quintet-dev/quintet/pkg/health"
+	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -32,7 +32,7 @@ type definitions struct {
 }
 
 func sourceOf(d *plan.Definition) fanout.Source {
-	return fanout.Source{Kind: d.Kind, Object: d.Object, Revision: fanout.Revision{Title: d.Chart.String(), Data: d.Revision}}
+	return fanout.Source{Kind: d.Kind, Object: d.Object, Revision: rollout.Revision{Title: d.Chart.String(), Data: d.Revision}}
 }
 
 func (r definitions) observe(ctx context.Context, obj client.Object) (fanout.Pass, error) {
@@ -52,25 +52,35 @@ func (r definitions) observe(ctx context.Context, obj client.Object) (fanout.Pas
 	if refusal, refused := r.pinRefusals.Load(d.ID()); refused && found.Unresolved != nil {
 		found.Unresolved = new(refusal.(status.Outcome))
 	}
+	fleetAt := func(ctx context.Context, revision rollout.Revision, only []string) (*plan.Definition, plan.Fleet, error) {
+		wanted, err := pinned.At(revision.Data)
+		if err != nil {
+			return nil, plan.Fleet{}, err
+		}
+		candidates, err := r.candidates(ctx, d, only)
+		if err != nil {
+			return nil, plan.Fleet{}, err
+		}
+		withValues, err := r.cluster.PlatformValues(ctx)
+		return wanted, catalog.Fleet(wanted, revision.Since, candidates, withValues), err
+	}
 	pass := fanout.Pass{
-		Targets: func(ctx context.Context, revision fanout.Revision, only ...string) ([]rollout.Target, error) {
-			wanted, err := pinned.At(revision.Data)
-			if err != nil {
-				return nil, err
-			}
-			candidates, err := r.candidates(ctx, d, only)
-			if err != nil {
-				return nil, err
-			}
-			withValues, err := r.cluster.PlatformValues(ctx)
-			found.Fleet = catalog.Fleet(wanted, candidates, withValues)
-			found.Fought, found.Writer = r.fights(wanted, found.Fleet.Targets)
-			return found.Fleet.Targets, err
+		Targets: func(ctx context.Context, revision rollout.Revision, only ...string) ([]rollout.Target, error) {
+			_, fleet, err := fleetAt(ctx, revision, only)
+			return fleet.Targets, err
 		},
-		Workloads: func(name string) []health.Ref { return r.workloads(ctx, fanout.KeyOf(name)) },
+		CanReturn: func(good history.Data) bool { return pinned.CanReturnTo(good) },
 		Report: func(ctx context.Context, progress *fanout.Progress) (client.Object, error) {
+			if progress.Wanted.Data != nil {
+				wanted, fleet, err := fleetAt(ctx, progress.Wanted, nil)
+				if err != nil {
+					return nil, err
+				}
+				found.Fleet = fleet
+				found.Fought, found.Writer = r.fights(wanted, fleet.Targets)
+			}
 			r.wake(slices.DeleteFunc(slices.Clone(found.Fleet.Unsynced), func(name string) bool { return slices.Contains(progress.Refused, name) }))
-			found.Rollout, found.Decision, found.Refused = progress.Outcome, progress.Decision, progress.Refused
+			found.Rollout, found.Refused = progress.Status, progress.Refused
 			after := obj.DeepCopyObject().(v1alpha1.Definition)
 			*after.GetStatus() = catalog.Status(d, found)
 			if r.fleet.PolicyOf(obj).MaxInFlight > 0 && !r.namesDigest(ctx, d) {
@@ -124,7 +134,7 @@ func (r definitions) fights(d *plan.Definition, targets []rollout.Target) (fough
 		case target.Suspended || attempts.Desired != d.Desired:
 		case attempts.Fight(now):
 			fought = append(fought, target.Name)
-			r.fleet.Notify(d.Kind, client.ObjectKey{Name: d.Name}, attempts.End().Sub(now))
+			r.fleet.PassAfter(d.Kind, client.ObjectKey{Name: d.Name}, attempts.End().Sub(now))
 		case attempts.GaveUp(d.Desired) && !target.Current:
 			fought = append(fought, target.Name)
 		}
@@ -135,33 +145,21 @@ func (r definitions) fights(d *plan.Definition, targets []rollout.Target) (fough
 	return fought, writer
 }
 
-func (r definitions) workloads(ctx context.Context, key client.ObjectKey) []health.Ref {
-	release := &helmv2.HelmRelease{}
-	err := r.cluster.Reader.Get(ctx, key, release, client.UnsafeDisableDeepCopy)
-	// Until Flux starts on this generation, every pod is the previous chart's.
-	if err != nil || max(release.Status.LastAttemptedGeneration, release.Status.ObservedGeneration) < release.Generation {
-		return nil
-	}
-	return []health.Ref{{Kind: helmv2.HelmReleaseKind, Namespace: key.Namespace, Name: key.Name}}
-}
-
 func (r definitions) watches(b *builder.Builder) {
 	for _, kind := range r.cluster.Kinds {
-		b.Watches(observe.NewDefinition(kind), handler.EnqueueRequestsFromMapFunc(r.affectedBy), builder.WithPredicates(operator.Edited))
+		b.Watches(observe.NewDefinition(kind), r.fleet.Notifying(r.kind, r.affectedBy), builder.WithPredicates(operator.Edited))
 	}
 	if !r.hasFlux {
 		return
 	}
 	for kind := range r.cluster.ServedSources {
-		b.Watches(observe.NewSource(kind, "", "").Unstructured, handler.EnqueueRequestsFromMapFunc(r.besideSource))
+		b.Watches(observe.NewSource(kind, "", "").Unstructured, r.fleet.Notifying(r.kind, r.besideSource))
 	}
 	b.Watches(&helmv2.HelmRelease{}, handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, _ operator.Queue) { r.notifyClaimants(ctx, e.Object) },
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ operator.Queue) { r.notifyClaimants(ctx, e.Object) },
 		UpdateFunc: func(ctx context.Context, e event.UpdateEvent, _ operator.Queue) {
-			if operator.Edited.Update(e) || health.Of(e.ObjectOld) != health.Of(e.ObjectNew) {
-				r.notifyClaimants(ctx, e.ObjectOld, e.ObjectNew)
-			}
+			r.notifyClaimants(ctx, e.ObjectOld, e.ObjectNew)
 		},
 	})
 }
@@ -207,7 +205,7 @@ func (r definitions) notifyClaimants(ctx context.Context, releases ...client.Obj
 	for _, release := range releases {
 		for _, claim := range catalog.Claims(release.(*helmv2.HelmRelease)) {
 			if claim.Kind == r.kind {
-				r.fleet.Notify(r.kind, client.ObjectKey{Name: claim.Name}, 0)
+				r.fleet.Notify(r.kind, client.ObjectKey{Name: claim.Name}, client.ObjectKeyFromObject(release).String())
 			}
 		}
 	}

@@ -24,7 +24,6 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/operator"
-	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/observe"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
@@ -41,7 +40,7 @@ import (
 // +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets;replicasets,verbs=list
 // +kubebuilder:rbac:groups="",resources=events;pods,verbs=list
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=get;list;create;update;delete
-// +kubebuilder:rbac:groups="",namespace=quintet-system,resources=configmaps,verbs=get;create;patch
+// +kubebuilder:rbac:groups="",namespace=quintet-system,resources=configmaps,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 
 const operatorName = "cozystack-config"
@@ -145,9 +144,10 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 		}
 	}
 	state.fleet, err = fanout.New(mgr, &o.fleet, fanout.Options{
-		CatchUp:       rollout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &helmv2.HelmRelease{}),
+		CatchUp:       fanout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &helmv2.HelmRelease{}),
 		Fields:        []string{"chart", "chartRef", v1alpha1.ChartVersionAnnotation},
 		RefusedReason: plan.ReasonUpdateFailed,
+		ClusterScoped: true,
 	})
 	if err == nil && state.hasFlux {
 		err = errors.Join(setupReleases(ctx, mgr, state), setupPins(mgr, state))

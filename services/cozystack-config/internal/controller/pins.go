@@ -106,7 +106,7 @@ func (r *pinReconciler) noteRefusal(d *plan.Definition, err error) {
 	} else if _, was := r.pinRefusals.LoadAndDelete(d.ID()); !was {
 		return
 	}
-	r.fleet.Notify(d.Kind, client.ObjectKey{Name: d.Name}, 0)
+	r.fleet.Notify(d.Kind, client.ObjectKey{Name: d.Name})
 }
 
 func (r *pinReconciler) ensure(ctx context.Context, d *plan.Definition, keep needed) error {

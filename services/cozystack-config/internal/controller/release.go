@@ -90,17 +90,21 @@ func (r *releaseReconciler) Reconcile(ctx context.Context, req reconcile.Request
 		return reconcile.Result{}, err
 	}
 	turn, err := r.fleet.TurnOf(ctx, sourceOf(owner.Definition), req.String())
-	if err == nil {
-		owner.Definition, err = owner.At(turn.Revision.Data)
-	}
 	if err != nil {
+		return reconcile.Result{}, err
+	}
+	revision := turn.Revision
+	if plan.IsNew(release, revision.Since) {
+		revision = turn.Initial
+	}
+	if owner.Definition, err = owner.At(revision.Data); err != nil {
 		return reconcile.Result{}, err
 	}
 	if catalog.HoldsMove(owner.Definition, release) {
 		return reconcile.Result{}, nil // its rollout skips it
 	}
 	if r.attemptsOn(req.String()).GaveUp(owner.Desired) && !owner.Chart.UsedBy(release) {
-		turn.Stuck()
+		turn.Stalled()
 		return reconcile.Result{}, nil
 	}
 	sync, err := r.observe(ctx, owner.Definition, release, turn)
@@ -122,12 +126,16 @@ func (r *releaseReconciler) observe(ctx context.Context, d *plan.Definition, rel
 	}
 	sync := plan.Sync{HasPlatformValues: err == nil}
 	if !d.Chart.UsedBy(release) {
-		if mark, mayMove := turn.Move(); mayMove {
+		if plan.IsNew(release, turn.Revision.Since) && !turn.Policy.Suspended {
+			sync.MayMove = true
+			return sync, nil
+		}
+		if mark, mayMove := turn.Move(rollout.MarkOf(release)); mayMove {
 			sync.MayMove, sync.Mark = true, &mark
 			return sync, nil
 		}
 	}
-	if mark, changed := turn.Remark(rollout.MarkOf(release), health.Of(release)); changed {
+	if mark, changed := turn.UpdateMark(rollout.MarkOf(release), health.Of(release)); changed {
 		sync.Mark = &mark
 	}
 	return sync, nil
@@ -161,7 +169,7 @@ func (r *releaseReconciler) apply(ctx context.Context, owner plan.Claim, release
 	}
 	r.attempts.Store(name, attempts)
 	if attempts.Fight(now) {
-		r.fleet.Notify(owner.Kind, client.ObjectKey{Name: owner.Name}, 0)
+		r.fleet.PassAfter(owner.Kind, client.ObjectKey{Name: owner.Name}, 0)
 	}
 	return reconcile.Result{}, nil
 }

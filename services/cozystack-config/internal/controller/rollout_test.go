@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
@@ -172,6 +173,6 @@ func TestANewLeaderWaitsForItsCacheToShowEarlierMoves(t *testing.T) {
 	cache := &laggingCache{Client: env.Client, stale: release.DeepCopy()}
 	w.annotate(release, `quintet.dev/moved-at: "2026-01-01T00:00:00Z"`)
 
-	require.NoError(t, rollout.CatchUp(env.Client, cache, &helmv2.HelmRelease{})(t.Context()))
+	require.NoError(t, fanout.CatchUp(env.Client, cache, &helmv2.HelmRelease{})(t.Context()))
 	assert.Equal(t, 4, cache.reads)
 }

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"testing"
+	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"github.com/stretchr/testify/assert"
@@ -106,11 +107,10 @@ func TestAReleaseWithTwoClaimsIsLeftAloneAndReported(t *testing.T) {
 	catalog := catalogOf(older(t, "name: team", "Team", byChart+", labels: {team: a}"),
 		older(t, "name: tier", "Tier", byChart+", labels: {tier: b}"))
 	team := catalog.Definitions[0]
-	fleet := catalog.Fleet(team, []helmv2.HelmRelease{*helmRelease(t, "namespace: shop, name: db, labels: {team: a, tier: b}", onPostgres)}, nil)
+	fleet := catalog.Fleet(team, time.Time{}, []helmv2.HelmRelease{*helmRelease(t, "namespace: shop, name: db, labels: {team: a, tier: b}", onPostgres)}, nil)
 	assert.Empty(t, fleet.Targets)
 
-	next := catalog.Status(team, Findings{Fleet: fleet, Decision: rollout.Decision{Phase: rollout.Complete},
-		Rollout: rollout.Decision{Phase: rollout.Complete}.Outcome()})
+	next := catalog.Status(team, Findings{Fleet: fleet, Rollout: rollout.Forecast(rollout.Policy{}, nil, time.Time{}).Status})
 	assert.Equal(t, []string{"CozystackResourceDefinition/tier"}, next.ConflictsWith)
 	assert.Equal(t, ReasonAmbiguousReleases, status.Of(next.Conditions).Reason)
 	assert.Contains(t, status.Of(next.Conditions).Message, "shop/db")
@@ -124,7 +124,7 @@ func TestOnlyAReleaseMadeDuringTheRolloutIsNew(t *testing.T) {
 	installed := release(`name: installed, creationTimestamp: "2026-01-03T00:00:00Z"`, onChart)
 	installed.Status.History = helmv2.Snapshots{{}}
 	var got []string
-	for _, target := range catalog.Fleet(catalog.Definitions[0], []helmv2.HelmRelease{
+	for _, target := range catalog.Fleet(catalog.Definitions[0], time.Date(2026, 1, 2, 0, 0, 0, 0, time.UTC), []helmv2.HelmRelease{
 		release(`name: canary, annotations: {quintet.dev/moved-at: "2026-01-02T00:00:00Z"}`, onRef),
 		release(`name: before, creationTimestamp: "2026-01-01T00:00:00Z"`, onChart),
 		release(`name: during, creationTimestamp: "2026-01-03T00:00:00Z"`, onChart),

@@ -25,10 +25,15 @@ type Fleet struct {
 // NameOf is how a release is named in a rollout and to users.
 func NameOf(release *helmv2.HelmRelease) string { return release.Namespace + "/" + release.Name }
 
-// Target returns a release's place in the definition's rollout.
-func (d *Definition) Target(release *helmv2.HelmRelease) rollout.Target {
+// Target returns a release's place in the rollout of a revision that began at since.
+func (d *Definition) Target(release *helmv2.HelmRelease, since time.Time) rollout.Target {
 	target := rollout.NewTarget(NameOf(release), release)
 	target.Current, target.Health = d.Chart.UsedBy(release), health.Of(release)
+	target.New = !target.Current && IsNew(release, since)
+	// Until Flux starts on this generation, every pod is the previous chart's.
+	if max(release.Status.LastAttemptedGeneration, release.Status.ObservedGeneration) >= release.Generation {
+		target.Workloads = []health.Ref{{Kind: helmv2.HelmReleaseKind, Namespace: release.Namespace, Name: release.Name}}
+	}
 	if !target.Current && d.SameContent(release) {
 		target.Health = health.Idle // its move proves nothing, and until then it is not protected
 	}
@@ -36,9 +41,8 @@ func (d *Definition) Target(release *helmv2.HelmRelease) rollout.Target {
 }
 
 // Fleet picks d's releases from candidates. withValues holds the namespaces that have the platform's Secret.
-func (c *Catalog) Fleet(d *Definition, candidates []helmv2.HelmRelease, withValues map[string]bool) Fleet {
+func (c *Catalog) Fleet(d *Definition, since time.Time, candidates []helmv2.HelmRelease, withValues map[string]bool) Fleet {
 	fleet := Fleet{Targets: make([]rollout.Target, 0, len(candidates))}
-	var created []time.Time
 	for i := range candidates {
 		release := &candidates[i]
 		claims := c.Claims(release)
@@ -47,18 +51,16 @@ func (c *Catalog) Fleet(d *Definition, candidates []helmv2.HelmRelease, withValu
 		case len(claims) > 1:
 			fleet.leaveAlone(release, d, claims)
 		default:
-			target := d.Target(release)
+			target := d.Target(release, since)
 			if !target.Suspended && c.HoldsMove(d, release) {
-				target.Suspended, fleet.Held = true, append(fleet.Held, target.Name)
+				target.Stalled, fleet.Held = true, append(fleet.Held, target.Name)
 			}
 			fleet.Targets = append(fleet.Targets, target)
-			created = append(created, createdIfUninstalled(release))
 			if (Claim{d, claims[0].Evidence}).Patch(release, Sync{HasPlatformValues: withValues[release.Namespace]}) != nil {
 				fleet.Unsynced = append(fleet.Unsynced, NameOf(release))
 			}
 		}
 	}
-	fleet.admitNewcomers(created)
 	slices.Sort(fleet.Ambiguous)
 	slices.Sort(fleet.Held)
 	return fleet
@@ -73,23 +75,8 @@ func (f *Fleet) leaveAlone(release *helmv2.HelmRelease, d *Definition, claims []
 	}
 }
 
-func createdIfUninstalled(release *helmv2.HelmRelease) time.Time {
-	if len(release.Status.History) > 0 {
-		return time.Time{}
-	}
-	return release.CreationTimestamp.Time
-}
-
-// admitNewcomers spares the wait to releases that were created during the rollout and have nothing installed to keep.
-func (f *Fleet) admitNewcomers(created []time.Time) {
-	var began time.Time
-	for _, t := range f.Targets {
-		if t.Current && !t.Mark.IsZero() && (began.IsZero() || t.Mark.MovedAt.Before(began)) {
-			began = t.Mark.MovedAt
-		}
-	}
-	for i := range f.Targets {
-		t := &f.Targets[i]
-		t.New = !began.IsZero() && created[i].After(began) && t.Mark.IsZero() && t.Health != rollout.Healthy
-	}
+// IsNew reports whether the release was made after a revision began to spread, and has nothing installed to keep.
+func IsNew(release *helmv2.HelmRelease, since time.Time) bool {
+	return !since.IsZero() && release.CreationTimestamp.After(since) && len(release.Status.History) == 0 &&
+		rollout.MarkOf(release).IsZero() && health.Of(release) != health.Healthy
 }

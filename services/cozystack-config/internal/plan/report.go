@@ -26,9 +26,8 @@ const maxFailedReleases = 50
 // Findings are what one pass over a definition saw.
 type Findings struct {
 	Fleet Fleet
-	// Decision and Rollout, its outcome, are empty if the definition governs nothing, or Flux is not installed.
-	Decision rollout.Decision
-	Rollout  status.Outcome
+	// Rollout is empty if the definition governs nothing, or Flux is not installed.
+	Rollout rollout.Status
 	// Refused are the releases whose writes the API server refuses, and Fought those that another writer changes back.
 	Refused, Fought []string
 	// Writer is the field manager that changes the first of those back, if it is known.
@@ -52,9 +51,9 @@ func (c *Catalog) Status(d *Definition, found Findings) v1alpha1.DefinitionStatu
 	if d.Err == nil {
 		next.Chart = d.Chart.String()
 	}
-	if decision := found.Decision; decision.Phase != "" {
-		next.Rollout = decision.Counts.DeepCopy()
-		for _, name := range slices.Concat(decision.Failed, found.Refused, found.Fought, decision.Unhealthy) {
+	if progress := found.Rollout; progress.Phase != "" {
+		next.Rollout = progress.Counts.DeepCopy()
+		for _, name := range slices.Concat(progress.Failed, found.Refused, found.Fought, progress.Unhealthy) {
 			if len(next.FailedReleases) < maxFailedReleases && !slices.Contains(next.FailedReleases, name) {
 				next.FailedReleases = append(next.FailedReleases, name)
 			}
@@ -93,12 +92,12 @@ func (c *Catalog) progress(d *Definition, found Findings) status.Outcome {
 		return status.Stalled(ReasonInvalidDefinition, "No release is changed: %v", d.Err)
 	case found.Unresolved != nil:
 		return *found.Unresolved
-	case found.Rollout.State == "":
+	case found.Rollout.Outcome.State == "":
 		return status.Reconciling(ReasonFluxNotInstalled, "Waiting for Flux: helmreleases.helm.toolkit.fluxcd.io/v2 is not served")
-	case found.Rollout.State == status.StateReady && len(found.Fleet.Unsynced) > 0:
+	case found.Rollout.Outcome.State == status.StateReady && len(found.Fleet.Unsynced) > 0:
 		return status.Reconciling(rollout.ReasonRolling, "Updating the settings of releases")
 	default:
-		return found.Rollout
+		return found.Rollout.Outcome
 	}
 }
 

@@ -62,3 +62,8 @@ func (d *Definition) At(revision history.Data) (*Definition, error) {
 	earlier.Desired, earlier.PinByDefault = "before "+earlier.Desired, d.PinByDefault
 	return earlier, err
 }
+
+// CanReturnTo is false for a revision that left each release its own version, if the present one has replaced those.
+func (d *Definition) CanReturnTo(revision history.Data) bool {
+	return d.pinnedVersion() == "" || len(revision[chartVersionKey]) > 0
+}

@@ -76,3 +76,6 @@ const (
 	ReasonSharedSubscription    = "SharedSubscription"
 	ReasonCredentialsWithheld   = "CredentialsWithheld"
 )
+
+// ShareWithAnnotation on a Package is a label selector for the other namespaces whose Functions can halt its rollout.
+const ShareWithAnnotation = "quintet.dev/share-with"

@@ -49,12 +49,12 @@ func (r *functionReconciler) apply(ctx context.Context, in plan.Input, steps pla
 	case steps.Patch != nil:
 		written, err = r.patchDeployment(ctx, in.Deployment, steps.Patch)
 	case turn != nil && in.Deployment != nil:
-		if mark, changed := turn.Remark(rollout.MarkOf(in.Deployment), health.Of(in.Deployment)); changed {
+		if mark, changed := turn.UpdateMark(rollout.MarkOf(in.Deployment), health.Of(in.Deployment)); changed {
 			written = in.Deployment.DeepCopy()
 			mark.Apply(written)
-			r.remarked.before.Add(written.UID, in.Deployment)
+			r.marked.before.Add(written.UID, in.Deployment)
 			err = r.client.Patch(ctx, written, guard.Patch(in.Deployment))
-			r.remarked.carryOver(written)
+			r.marked.carryOver(written)
 		}
 	}
 	if err != nil {

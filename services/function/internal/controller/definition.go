@@ -32,16 +32,16 @@ import (
 // +kubebuilder:rbac:groups=apps,resources=deployments,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list
 // +kubebuilder:rbac:groups="",resources=events;pods,verbs=list
-// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;create;patch
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get;list;watch;create;patch
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=update;delete
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=get;list;watch;create;patch
-// +kubebuilder:rbac:groups="",resources=namespaces,verbs=list;watch
+// +kubebuilder:rbac:groups="",resources=namespaces,verbs=get;list;watch
 // +kubebuilder:rbac:groups=events.k8s.io,resources=events,verbs=create;patch
 // +kubebuilder:rbac:groups=apiextensions.k8s.io,resources=customresourcedefinitions,resourceNames=functions.fs.functionstream.github.io;packages.fs.functionstream.github.io,verbs=list;watch
 
 // Definition describes the operator.
 func Definition() operator.Definition {
-	opts, remarked := &options{}, newRemarked()
+	opts, marked := &options{}, newMarkedOnly()
 	return operator.Definition{
 		Name:      "function",
 		Schemes:   []func(*runtime.Scheme) error{v1alpha1.AddToScheme},
@@ -49,8 +49,8 @@ func Definition() operator.Definition {
 		GCPercent: 40, // three objects are cached for each Function
 		Notifies:  true,
 		Flags:     opts.bind,
-		Configure: func(_ operator.Env, options *ctrl.Options) error { return configureCache(options, remarked) },
-		Setup:     func(ctx context.Context, mgr *operator.Manager) error { return setup(ctx, mgr, opts, remarked) },
+		Configure: func(_ operator.Env, options *ctrl.Options) error { return configureCache(options, marked) },
+		Setup:     func(ctx context.Context, mgr *operator.Manager) error { return setup(ctx, mgr, opts, marked) },
 	}
 }
 
@@ -63,11 +63,11 @@ type shared struct {
 	namespace string
 	options   *options
 	fleet     *fanout.Fleet
-	remarked  remarked
+	marked    markedOnly
 }
 
-func setup(ctx context.Context, mgr *operator.Manager, opts *options, remarked remarked) (err error) {
-	s := &shared{client: mgr.Client, live: mgr.GetAPIReader(), namespace: mgr.Namespace, options: opts, remarked: remarked}
+func setup(ctx context.Context, mgr *operator.Manager, opts *options, marked markedOnly) (err error) {
+	s := &shared{client: mgr.Client, live: mgr.GetAPIReader(), namespace: mgr.Namespace, options: opts, marked: marked}
 	if opts.settings.AuthUnlisted && (opts.settings.Pulsar.AuthParams != "" || opts.pulsarSecret != "") {
 		mgr.GetLogger().Info("Warning: no Function is given the shared Pulsar credentials until --pulsar-auth-namespaces names its namespace")
 	}
@@ -75,7 +75,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts *options, remarked r
 		return err
 	}
 	s.fleet, err = fanout.New(mgr, &opts.fleet, fanout.Options{
-		CatchUp:       rollout.CatchUp(s.live, s.client, &appsv1.Deployment{}, client.HasLabels{v1alpha1.FunctionLabel}),
+		CatchUp:       fanout.CatchUp(s.live, s.client, &appsv1.Deployment{}, client.HasLabels{v1alpha1.FunctionLabel}),
 		Fields:        []string{"image"},
 		RefusedReason: rollout.ReasonHalted,
 	})
@@ -92,12 +92,12 @@ func setup(ctx context.Context, mgr *operator.Manager, opts *options, remarked r
 		s.fleet.Register(v1alpha1.PackageResource, &v1alpha1.Package{}, s.observePackage, s.watchPackages))
 }
 
-func configureCache(options *ctrl.Options, remarked remarked) error {
+func configureCache(options *ctrl.Options, marked markedOnly) error {
 	labelled, err := labels.Parse(v1alpha1.SecretLabel)
 	options.Cache.ByObject = map[client.Object]cache.ByObject{
 		&corev1.Secret{}:     {Label: labelled},
 		&v1alpha1.Package{}:  {Transform: fanout.KeepManagers},
-		&appsv1.Deployment{}: {Transform: remarked.transform},
+		&appsv1.Deployment{}: {Transform: marked.transform},
 	}
 	return err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/guard"
+	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/function/internal/observe"
@@ -78,7 +79,7 @@ func (r *functionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (c
 	switch {
 	case turn == nil:
 	case steps.Blocked != nil && plan.OwnFault(*steps.Blocked), writeErr != nil && !plan.RevisionRefused(in):
-		turn.Stuck()
+		turn.Stalled()
 	default:
 		turn.Done(writeErr)
 	}
@@ -110,8 +111,11 @@ func (r *functionReconciler) observe(ctx context.Context, fn *v1alpha1.Function)
 	if turn, err = r.fleet.TurnOf(ctx, sourceOf(in.Package, in.Settings), plan.NameOf(fn)); err != nil {
 		return in, nil, err
 	}
+	if plan.HeldImage(fn, in.Deployment) == "" {
+		return in.At(turn.Initial.Data), turn, nil
+	}
 	if in = in.At(turn.Revision.Data); plan.Behind(in) {
-		mark, mayMove := turn.Move()
+		mark, mayMove := turn.Move(rollout.MarkOf(in.Deployment))
 		in.Mark, in.Hold = mark, !mayMove
 	}
 	return in, turn, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,6 +17,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
 )
@@ -142,7 +144,7 @@ func TestAnApprovalIsForOneRevisionAndOneWave(t *testing.T) {
 	waitsAt(3, 1, "app:3 app:2 app:1")
 }
 
-func TestTheRecordKeepsTenRevisionsAndThoseInUseAndGoesWithItsSource(t *testing.T) {
+func TestTheRecordKeepsTenRevisionsAndThoseInUseAndOutlivesItsSourceByADay(t *testing.T) {
 	w, op := start(t, "--pulsar-auth-params=token:abc", allNamespaces)
 	pkg := w.pkg()
 	fleet := w.fleet(pkg, "a", "b")
@@ -170,25 +172,33 @@ func TestTheRecordKeepsTenRevisionsAndThoseInUseAndGoesWithItsSource(t *testing.
 	w.edit(pkg, `metadata: {finalizers: null}`)
 	w.remove(pkg)
 	run(t)
-	env.WaitGone(t, recordOf(pkg))
+	record := recordOf(pkg)
+	await(w, record, func(c *assert.CollectT) { assert.Contains(c, string(record.Data["record.v2"]), "goneSince") })
+	testenv.ClockOf(t).Advance(25 * time.Hour)
+	env.WaitGone(t, record)
 }
 
-func TestAnUnstagedRevisionIsGoodAfterASoak(t *testing.T) {
+func TestAnUnstagedRevisionIsGoodAfterASoakAndABake(t *testing.T) {
 	w, op := start(t, "--default-soak=10m")
 	pkg := w.pkg()
-	w.outcome(pkg, 1, history.Pending)
-	w.fleet(pkg, "a")
-	op.RequireQuiet(t)
-	w.outcome(pkg, 1, history.Pending)
-	testenv.ClockOf(t).Advance(rollout.DefaultTargetTimeout)
+	fn := w.fleet(pkg, "a")[0]
 	w.outcome(pkg, 1, history.Good)
+	w.setImage(pkg, "app:2")
+	w.runs(fn, "app:2")
+	w.prove(fn)
+	await(w, pkg, func(c *assert.CollectT) { assert.Contains(c, status.Of(pkg.Status.Conditions).Message, "revision 2 (app:2) is baking") })
+	testenv.ClockOf(t).Advance(100 * time.Minute)
+	op.RequireQuiet(t)
+	w.outcome(pkg, 2, history.Pending)
+	testenv.ClockOf(t).Advance(11 * time.Minute)
+	w.outcome(pkg, 2, history.Good)
 
 	t.Log("and at once for a source that was rolled out before there were records")
 	op.Stop()
 	w.remove(recordOf(pkg))
 	run(t, "--default-soak=10m")
 	record := recordOf(pkg)
-	await(w, record, func(c *assert.CollectT) { assert.Contains(c, string(record.Data["record"]), `"outcome":"Good"`) })
+	await(w, record, func(c *assert.CollectT) { assert.Contains(c, string(record.Data["record.v2"]), `"outcome":"Good"`) })
 }
 
 func TestADamagedRecordHoldsTheRolloutAndATenantCannot(t *testing.T) {
@@ -199,7 +209,7 @@ func TestADamagedRecordHoldsTheRolloutAndATenantCannot(t *testing.T) {
 	w.event(pkg, fanout.ReasonRecordFailed)
 
 	op.Stop()
-	w.edit(recordOf(pkg), `stringData: {record: damaged}`)
+	w.edit(recordOf(pkg), `stringData: {record.v2: damaged}`)
 	w.setImage(pkg, "app:2")
 	run(t)
 	assert.Contains(t, w.packageReason(pkg, fanout.ReasonRecordFailed), recordOf(pkg).Name)

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/function/internal/plan"
 )
@@ -88,16 +87,4 @@ func (u userIndex) complete(in plan.Input, fn *v1alpha1.Function) plan.Input {
 		in.Credentials = find[corev1.Secret](u.secrets, fn.Namespace+"/"+ref.Name)
 	}
 	return in
-}
-
-func (u userIndex) workloads(function string) []health.Ref {
-	fn := find[v1alpha1.Function](u.functions, function)
-	if fn == nil {
-		return nil
-	}
-	d := u.complete(plan.Input{}, fn).Deployment
-	if plan.HeldImage(fn, d) == "" || d.Status.ObservedGeneration == 0 {
-		return nil
-	}
-	return []health.Ref{{Kind: "Deployment", Namespace: d.Namespace, Name: d.Name}}
 }

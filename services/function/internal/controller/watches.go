@@ -57,15 +57,23 @@ func watchFunctions(mgr *operator.Manager, r *functionReconciler) error {
 }
 
 func (s *shared) watchPackages(b *builder.Builder) {
-	notify := func(_ operator.Queue, packages ...types.NamespacedName) {
-		for _, key := range packages {
-			s.fleet.Notify(packageKind, key, 0)
+	notify := func(_ operator.Queue, functions ...types.NamespacedName) {
+		for _, key := range functions {
+			if fn := find[v1alpha1.Function](s.index.functions, key.String()); fn != nil {
+				s.fleet.Notify(packageKind, fn.PackageKey(), key.String())
+			}
 		}
 	}
-	b.Watches(&v1alpha1.Function{}, route(notify, packageOfFunction), builder.WithPredicates(operator.Edited)).
-		Watches(&appsv1.Deployment{}, route(notify, s.packagesOf(functionOfDeployment))).
-		Watches(&corev1.Secret{}, route(notify, s.packagesOf(s.readersOf))).
-		WatchesMetadata(&corev1.Namespace{}, route(operator.Enqueue, s.packagesLeavingWith))
+	// A Function that has gone, or names another Package now, is known only from its event.
+	notifyOwn := func(_ context.Context, obj client.Object) ([]types.NamespacedName, error) {
+		fn := obj.(*v1alpha1.Function)
+		s.fleet.Notify(packageKind, fn.PackageKey(), plan.NameOf(fn))
+		return nil, nil
+	}
+	b.Watches(&v1alpha1.Function{}, route(notify, notifyOwn), builder.WithPredicates(operator.Edited)).
+		Watches(&appsv1.Deployment{}, route(notify, functionOfDeployment)).
+		Watches(&corev1.Secret{}, route(notify, s.readersOf)).
+		WatchesMetadata(&corev1.Namespace{}, s.fleet.Notifying(packageKind, s.packagesConcernedBy))
 }
 
 type router func(context.Context, client.Object) ([]types.NamespacedName, error)
@@ -163,33 +171,17 @@ func functionsBehind(obj client.Object, generatedName string) []types.Namespaced
 	return []types.NamespacedName{{Namespace: obj.GetNamespace(), Name: name}}
 }
 
-func packageOfFunction(_ context.Context, fn client.Object) ([]types.NamespacedName, error) {
-	return []types.NamespacedName{fn.(*v1alpha1.Function).PackageKey()}, nil
-}
-
-// packagesOf turns a router to Functions into one to their Packages.
-func (s *shared) packagesOf(functions router) router {
-	return func(ctx context.Context, obj client.Object) ([]types.NamespacedName, error) {
-		keys, err := functions(ctx, obj)
-		var packages []types.NamespacedName
-		for _, key := range keys {
-			if fn := find[v1alpha1.Function](s.index.functions, key.String()); fn != nil {
-				packages = append(packages, fn.PackageKey())
-			}
-		}
-		return packages, err
-	}
-}
-
-func (s *shared) packagesLeavingWith(ctx context.Context, namespace client.Object) ([]types.NamespacedName, error) {
-	if namespace.GetDeletionTimestamp() == nil {
-		return nil, nil
-	}
+// packagesConcernedBy returns those that leave with a namespace, and those whose share-with may select it.
+func (s *shared) packagesConcernedBy(ctx context.Context, namespace client.Object) (requests []ctrl.Request) {
 	var list v1alpha1.PackageList
-	err := s.client.List(ctx, &list, client.InNamespace(namespace.GetName()), client.UnsafeDisableDeepCopy)
-	keys := make([]types.NamespacedName, len(list.Items))
-	for i := range list.Items {
-		keys[i] = client.ObjectKeyFromObject(&list.Items[i])
+	if err := s.client.List(ctx, &list, client.UnsafeDisableDeepCopy); err != nil {
+		ctrl.LoggerFrom(ctx).Error(err, "Cannot list Packages")
 	}
-	return keys, err
+	for i := range list.Items {
+		pkg := &list.Items[i]
+		if pkg.Annotations[v1alpha1.ShareWithAnnotation] != "" || (namespace.GetDeletionTimestamp() != nil && pkg.Namespace == namespace.GetName()) {
+			requests = append(requests, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(pkg)})
+		}
+	}
+	return requests
 }

@@ -3,6 +3,9 @@ package plan
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/quintet-dev/quintet/pkg/finding"
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
@@ -45,7 +48,32 @@ func Target(in Input) rollout.Target {
 	if !target.New {
 		target.Mark, target.Health = rollout.MarkOf(in.Deployment), health.Of(in.Deployment)
 	}
+	if d := in.Deployment; !target.New && d.Status.ObservedGeneration > 0 {
+		target.Workloads = []health.Ref{{Kind: "Deployment", Namespace: d.Namespace, Name: d.Name}}
+	}
 	return target
+}
+
+// SharedWith selects the other namespaces whose Functions can halt the Package's rollout. Anyone may be able to make a
+// Function that fails, so an empty or malformed annotation selects none.
+func SharedWith(pkg *v1alpha1.Package) labels.Selector {
+	selector, err := labels.Parse(pkg.Annotations[v1alpha1.ShareWithAnnotation])
+	if err != nil || selector.Empty() {
+		return labels.Nothing()
+	}
+	return selector
+}
+
+// StrangerWarnings tells a Package's owner of the namespaces whose failures do not count.
+func StrangerWarnings(namespaces []string) []finding.Finding {
+	if len(namespaces) == 0 {
+		return nil
+	}
+	warning := finding.At(finding.Annotation(v1alpha1.ShareWithAnnotation),
+		"a failing Function in %s does not halt the rollout until the annotation %s is a selector that matches its namespace",
+		rollout.Names(slices.Compact(slices.Sorted(slices.Values(namespaces)))), v1alpha1.ShareWithAnnotation)
+	warning.Warning = true
+	return []finding.Finding{warning}
 }
 
 // PackageStatus returns the status to publish, with the rollout's outcome unless the Package has a problem of its own.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/rollout"
+	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/function/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/function/internal/plan"
 )
@@ -88,7 +89,7 @@ func TestPackageStatus(t *testing.T) {
 	for i := range 60 {
 		users = append(users, fmt.Sprintf("ns/fn%02d", 59-i))
 	}
-	rolling := rollout.Decision{Phase: rollout.Rolling}.Outcome()
+	rolling := status.Reconciling(rollout.ReasonRolling, "Rollout in progress")
 	got := plan.PackageStatus(packageOf("app:2"), users, rollout.Counts{Total: 60, Waiting: 58, Skipped: 2}, rolling)
 	assert.Len(t, got.Users, 50)
 	assert.Equal(t, "ns/fn00", got.Users[0])
