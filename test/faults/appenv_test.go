@@ -18,6 +18,16 @@ var appenvArgs = []string{"--settle=30ms", "--restart-interval=0", noSoak}
 
 func setSystemEnv(r *run, value string) { r.patch("SystemEnv/$run", "value: %s", value) }
 
+var readers = forFleet(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: %[1]s}
+spec:
+  selector: {matchLabels: {app: %[1]s}}
+  template:
+    metadata: {labels: {app: %[1]s}}
+    spec: {containers: [{name: app, image: app, envFrom: [{secretRef: {name: %[1]s-env}}]}]}`)
+
 var workloadRollout = &story{
 	name: "appenv-workloads", operator: "appenv", args: appenvArgs,
 	sources: []string{"systemenvs"}, targets: []string{"secrets", "deployments"},
@@ -29,15 +39,7 @@ var workloadRollout = &story{
 		name: "create the value and the workloads",
 		do: func(r *run) {
 			r.apply(systemEnv)
-			r.apply(forFleet(`
-apiVersion: apps/v1
-kind: Deployment
-metadata: {name: %[1]s}
-spec:
-  selector: {matchLabels: {app: %[1]s}}
-  template:
-    metadata: {labels: {app: %[1]s}}
-    spec: {containers: [{name: app, image: app, envFrom: [{secretRef: {name: %[1]s-env}}]}]}`))
+			r.apply(readers)
 		},
 		until: func(r *run) bool { return r.ready("SystemEnv/$run") },
 	}, {
@@ -53,6 +55,38 @@ envs: [{envName: MAIL, applyOnChange: true, valueFrom: {envName: SMTP_HOST}}]`))
 		},
 		until: allHealthy("SystemEnv/$run", "AppEnv/%s"),
 	}}, stagedActs("SystemEnv/$run", "restart Deployment/%s: %s", "", setSystemEnv, allReady("AppEnv/%s"))...),
+}
+
+var secretRollout = &story{
+	name: "appenv-secret", operator: "appenv", args: appenvArgs,
+	sources: []string{"secrets"}, targets: []string{"deployments"},
+	midway: workloadRollout.midway, payload: workloadRollout.payload,
+	acts: append([]act{{
+		name: "create the Secret and the workloads",
+		do: func(r *run) {
+			r.apply(`
+apiVersion: v1
+kind: Secret
+metadata: {name: mail, labels: {quintet.dev/source: "true"}, annotations: {quintet.dev/max-in-flight: "2"}}
+stringData: {MAIL: first}`)
+			r.apply(readers)
+		},
+		until: func(r *run) bool { return r.ready("Secret/mail") },
+	}, {
+		name: "create the AppEnvs",
+		do: func(r *run) {
+			r.apply(forFleet(`
+apiVersion: sys.bytetrade.io/v1alpha1
+kind: AppEnv
+metadata:
+  name: %[1]s
+  labels: {quintet.dev/wave: "%[2]d"}
+  annotations: {quintet.dev/deliver-to: Deployment/%[1]s, quintet.dev/env-from: Secret/mail}`))
+		},
+		until: allHealthy("Secret/mail", "AppEnv/%s"),
+	}}, stagedActs("Secret/mail", "restart Deployment/%s: %s", "", func(r *run, value string) {
+		r.patch("Secret/mail", "stringData: {MAIL: %s}", value)
+	}, allReady("AppEnv/%s"))...),
 }
 
 var olaresRollout = &story{

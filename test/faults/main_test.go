@@ -74,7 +74,10 @@ func stories(t *testing.T) []*story {
 		require.NoError(t, err)
 		require.NoError(t, box.Apply(t.Context(), defaultCategory))
 	})
-	all := []*story{groupRollback, groupReversedRollback, groupRemoval, functionRollout, fleetRollout, workloadRollout, olaresRollout, storeReview}
+	all := []*story{
+		groupRollback, groupReversedRollback, groupRemoval, functionRollout, fleetRollout, workloadRollout, secretRollout, olaresRollout,
+		storeReview,
+	}
 	only := os.Getenv("SERVICE")
 	return slices.DeleteFunc(all, func(s *story) bool { return only != "" && s.operator != only })
 }

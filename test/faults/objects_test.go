@@ -119,20 +119,34 @@ func readiness(obj *unstructured.Unstructured) (status, reason string) {
 	conditions, _, _ := unstructured.NestedSlice(obj.Object, "status", "conditions")
 	for _, item := range conditions {
 		c := &unstructured.Unstructured{Object: item.(map[string]any)}
-		if field(c, "type") == "Ready" && field(c, "observedGeneration") == fmt.Sprint(obj.GetGeneration()) {
+		if field(c, "type") == "Ready" && field(c, "observedGeneration") == field(obj, "metadata", "generation") {
 			return field(c, "status"), field(c, "reason")
 		}
 	}
 	return "", ""
 }
 
+// withStatus returns an object. A Secret gets the status from its history, if that speaks of its present version.
+func (r *run) withStatus(key string) *unstructured.Unstructured {
+	obj := r.objects[key]
+	if obj == nil || obj.GetKind() != "Secret" {
+		return obj
+	}
+	var status map[string]any
+	require.NoError(r.t, yaml.Unmarshal([]byte(field(r.objects["ConfigMap/quintet-history-"+string(obj.GetUID())], "data", "status.v1.json")), &status))
+	if obj = obj.DeepCopy(); status["observedVersion"] == obj.GetResourceVersion() {
+		obj.Object["status"] = status
+	}
+	return obj
+}
+
 func (r *run) ready(key string) bool {
-	status, _ := readiness(r.objects[key])
+	status, _ := readiness(r.withStatus(key))
 	return status == string(metav1.ConditionTrue)
 }
 
 func (r *run) reports(key, reason string) bool {
-	_, reported := readiness(r.objects[key])
+	_, reported := readiness(r.withStatus(key))
 	return reported == reason
 }
 
@@ -143,8 +157,9 @@ func summary(obj *unstructured.Unstructured) string {
 	return ""
 }
 
-// accidental matches times, UIDs, random tokens, and digests of those or of the run's name.
-var accidental = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:.]+Z|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(/\d+)?|\b[A-Z2-7]{26}\b|\b[0-9a-f]{8,}\b`)
+// accidental matches versions, times, UIDs, random tokens, and digests of those or of the run's name.
+var accidental = regexp.MustCompile(`"observedVersion": "\d+"|` +
+	`\d{4}-\d\d-\d\dT[\d:.]+Z|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(/\d+)?|\b[A-Z2-7]{26}\b|\b[0-9a-f]{8,}\b`)
 
 func (r *run) mask(text string) string {
 	return accidental.ReplaceAllString(strings.ReplaceAll(text, r.id, "$run"), "X")

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -93,20 +94,29 @@ func TestStoreObjects(t *testing.T) {
 	}
 	require.NoError(t, os.Mkdir(*storeDir, 0o755), "a released folder must stay as it is")
 	eachStory(t, func(t *testing.T, s *story) {
-		r := newRun(t, s, fault{landed: once((*run).midway, func(r *run, _ *layer) bool {
-			stored := snapshot{Story: s.name, Run: r.id, Act: r.progress.name, Done: r.progress.done, InFlight: r.inFlight}
-			for _, key := range slices.Sorted(maps.Keys(r.objects)) {
-				obj := r.objects[key].DeepCopy()
-				obj.SetResourceVersion("")
-				obj.SetManagedFields(nil)
-				stored.Objects = append(stored.Objects, obj)
-			}
-			text, err := yaml.Marshal(stored)
-			assert.NoError(t, err)
-			assert.NoError(t, os.WriteFile(filepath.Join(*storeDir, s.name+".yaml"), text, 0o644))
-			return false
-		})})
-		r.id = filepath.Base(*storeDir) + "-" + s.name
-		r.play()
+		store(t, s, s.name, (*run).midway)
+		if slices.ContainsFunc(s.acts, func(a act) bool { return a.name == "roll back" }) {
+			store(t, s, s.name+"-rollback", func(r *run) bool {
+				return r.progress.name == "roll back" && slices.ContainsFunc(r.progress.done, func(effect string) bool { return strings.HasSuffix(effect, "third") })
+			})
+		}
 	})
+}
+
+func store(t *testing.T, s *story, name string, when func(*run) bool) {
+	r := newRun(t, s, fault{landed: once(when, func(r *run, _ *layer) bool {
+		stored := snapshot{Story: s.name, Run: r.id, Act: r.progress.name, Done: r.progress.done, InFlight: r.inFlight}
+		for _, key := range slices.Sorted(maps.Keys(r.objects)) {
+			obj := r.objects[key].DeepCopy()
+			obj.SetResourceVersion("")
+			obj.SetManagedFields(nil)
+			stored.Objects = append(stored.Objects, obj)
+		}
+		text, err := yaml.Marshal(stored)
+		assert.NoError(t, err)
+		assert.NoError(t, os.WriteFile(filepath.Join(*storeDir, name+".yaml"), text, 0o644))
+		return false
+	})})
+	r.id = filepath.Base(*storeDir) + "-" + name
+	r.play()
 }

@@ -107,7 +107,7 @@ func stagedActs(source, effect, aside string, set func(r *run, value string), se
 	}
 	approve := change("approve", "third", "RolloutComplete", secondWave)
 	approve.aside, approve.do = "", func(r *run) {
-		asked := regexp.MustCompile(`approved to "(\d+/1)"`).FindStringSubmatch(field(r.objects[source], "status", "conditions"))
+		asked := regexp.MustCompile(`approved to "(\d+/1)"`).FindStringSubmatch(field(r.withStatus(source), "status", "conditions"))
 		require.NotNil(r.t, asked)
 		r.patch(source, "metadata: {annotations: {quintet.dev/approved: %s}}", asked[1])
 	}
@@ -135,7 +135,7 @@ func breaks(effect string) bool {
 // allHealthy also waits for the source to have seen that, and so to have recorded its first revision as good.
 func allHealthy(source, format string) func(*run) bool {
 	return func(r *run) bool {
-		return allReady(format)(r) && field(r.objects[source], "status", "rollout", "healthy") == fmt.Sprint(len(fleet))
+		return allReady(format)(r) && field(r.withStatus(source), "status", "rollout", "healthy") == fmt.Sprint(len(fleet))
 	}
 }
 

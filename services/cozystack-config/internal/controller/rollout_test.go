@@ -15,6 +15,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/testenv"
+	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
 )
 
@@ -175,4 +176,24 @@ func TestANewLeaderWaitsForItsCacheToShowEarlierMoves(t *testing.T) {
 
 	require.NoError(t, fanout.CatchUp(env.Client, cache, &helmv2.HelmRelease{})(t.Context()))
 	assert.Equal(t, 4, cache.reads)
+}
+
+func TestABadFirstChartVersionHaltsSinceThereIsNoneToReturnTo(t *testing.T) {
+	w := newWorld(t)
+	d, release := &v1alpha1.CozystackResourceDefinition{}, &helmv2.HelmRelease{}
+	const chart = "sourceRef: {kind: HelmRepository, name: apps, namespace: flux}"
+	w.create(d, `
+metadata: {name: redis, labels: {quintet.dev/staged: "true"}}
+spec: {application: {kind: Redis}, release: {chart: {name: redis, %s}}}`, chart)
+	w.create(release, `
+metadata: {name: a, namespace: %s, labels: {%s: Redis, %s: %s}}
+spec: {chart: {spec: {chart: redis, version: 1.0.0, %s}}}`, w.namespace, v1alpha1.KindLabel, v1alpha1.GroupLabel, v1alpha1.ApplicationGroup, chart)
+	require.NoError(t, w.verdict(release, true))
+	w.run()
+	w.awaitReason(d, rollout.ReasonComplete)
+
+	w.annotate(d, "quintet.dev/chart-version: 2.0.0")
+	w.await(release, func(c *assert.CollectT) { assert.Equal(c, "2.0.0", release.Spec.Chart.Spec.Version) })
+	require.NoError(t, w.verdict(release, false))
+	assert.Contains(t, w.awaitReason(d, rollout.ReasonHalted), "no other good revision")
 }
