@@ -85,6 +85,8 @@ func (r *Rollout) learn(t *track, e Evidence) {
 	if was := t.evidence.trouble(); was.Cause != e.trouble().Cause || was.Failing != e.Failing {
 		r.out.Wake = append(r.out.Wake, t.Name)
 	}
+	// What a target ran before the first revision was not our doing either.
+	e.OnGood = e.OnGood || (r.latest == 1 && !t.Current && t.Mark.IsZero())
 	t.evidence = &e
 	if e.doubtful() {
 		t.calmSince = time.Time{}
