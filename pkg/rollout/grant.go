@@ -40,7 +40,7 @@ func (r *Rollout) offer() {
 	r.gate = gate{phase: r.phase, staged: r.policy.Staged(), wave: wave, cap: r.capOf(wave)}
 	if !r.gate.staged {
 		if before.staged || before.phase == "" {
-			r.out.Granted = r.tracks.names(func(t *track) bool { return t.state == Waiting })
+			r.out.Granted = r.tracks.names(func(t *track) bool { return !t.Current })
 		}
 		return
 	}

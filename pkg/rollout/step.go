@@ -99,9 +99,6 @@ type Output struct {
 func (r *Rollout) Step(in Input) Output {
 	reloaded := in.Record != r.record
 	r.record, r.edited, r.present, r.now, r.out = in.Record, false, in.Revision, in.Now, Output{}
-	if r.started.IsZero() {
-		r.started = in.Now
-	}
 	probed := r.takeEvidence(in.Evidence)
 	next := nextEntry(r.record, &in)
 	if next != nil && recorded(r.record, in.Revision).Data == nil {
@@ -194,6 +191,9 @@ func (r *Rollout) takeEvidence(found []Evidence) (probed []*track) {
 }
 
 func (r *Rollout) takeTargets(in *Input) (changed []*track) {
+	if r.started.IsZero() {
+		r.started = r.now
+	}
 	gone := set{}
 	for _, name := range in.Gone {
 		gone[name] = r.tracks[name]
@@ -211,6 +211,10 @@ func (r *Rollout) takeTargets(in *Input) (changed []*track) {
 		}
 		if !r.comparable {
 			t.offered, t.taken, t.widened = false, false, false
+			// A rollback does not change the source, so no watch event tells a waiting target that its wait is over.
+			if t.state != "" && !t.Current && seen.Current {
+				r.out.Wake = append(r.out.Wake, t.Name)
+			}
 		}
 		r.observe(t, seen, r.comparable)
 		delete(gone, seen.Name)
@@ -279,7 +283,7 @@ func (r *Rollout) update(tracks ...*track) {
 		}
 		r.count(t, 1)
 
-		if t.queued && !before.queued && r.gate.phase != "" && !r.gate.staged {
+		if !t.current && (before.current || before.state == "") && r.gate.phase != "" && !r.gate.staged {
 			r.out.Granted = append(r.out.Granted, t.Name)
 		}
 		r.requeued = r.requeued || (t.queued && (!before.queued || t.wave != before.wave || t.rank != before.rank || t.busy != before.busy))

@@ -65,8 +65,9 @@ func TestSecretsAndConfigMaps(t *testing.T) {
 			assert.Equal(n, []v1alpha1.VariableStatus{{EnvName: "PASSWORD", Layer: v1alpha1.LayerSecret, Source: n.ns + "/db"}},
 				app.Status.Variables)
 
+			n.finish(deployment, true)
 			n.annotate(db, "note", "only metadata")
-			assert.Len(n, n.waitCopy(db, rollout.ReasonComplete, history.Pending).Revisions, 1)
+			assert.Len(n, n.waitCopy(db, rollout.ReasonComplete, history.Good).Revisions, 1)
 			n.patch(db, fields{"stringData": fields{"password": "hunter2", "host": "db"}})
 			n.waitDelivered(app, "PASSWORD", "hunter2")
 			assert.Equal(n, []any{"db", 1}, []any{n.value(app, "host"), n.restarts(deployment)})
@@ -112,7 +113,7 @@ func TestSecretsAndConfigMaps(t *testing.T) {
 			absent := n.waitReason(app, "SourceUnavailable")
 			db := platform.sourceSecret("db", "hunter1")
 			platform.annotate(db, v1alpha1.ShareWithAnnotation, "team="+n.ns)
-			assert.Zero(n, platform.waitCopy(db, rollout.ReasonComplete, history.Pending).Status.Rollout.Total)
+			assert.Zero(n, platform.waitCopy(db, rollout.ReasonComplete, history.Good).Status.Rollout.Total)
 			assert.Equal(n, absent, n.waitReason(app, "SourceUnavailable"))
 
 			n.patch(n.namespace(), fields{"metadata": fields{"labels": fields{"team": n.ns}}})

@@ -16,7 +16,6 @@ import (
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
-	"github.com/quintet-dev/quintet/pkg/suspend"
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 )
@@ -141,23 +140,6 @@ func TestStagedRollouts(t *testing.T) {
 			}
 			n.waitReason(source, rollout.ReasonComplete)
 		},
-		"an app needs a slot from each changed source": func(n *tenant) {
-			host, port := n.staged("HOST", "a", "1"), n.staged("PORT", "1", "3")
-			apps, deployments := n.fleet(3, n.refs("HOST", "PORT"))
-			n.annotate(host, suspend.Annotation, "true")
-			n.set(host, "b")
-			n.set(port, "2")
-			n.waitCounts(port, rollout.ReasonRolling, rollout.Counts{Total: 3, Waiting: 3})
-			n.annotate(host, suspend.Annotation, nil)
-			for range apps {
-				n.finish(n.waitRolling(1)[0], true)
-			}
-			for i, app := range apps {
-				n.waitDelivered(app, "PORT", "2")
-				assert.Equal(n, []any{"b", 1}, []any{n.value(app, "HOST"), n.restarts(deployments[i])})
-			}
-			n.waitReason(port, rollout.ReasonComplete)
-		},
 		"a malformed policy holds the change": func(n *tenant) {
 			source := n.staged("HOST", "old", "few")
 			app, _ := n.plainApp("web", n.ref("HOST"))
@@ -206,6 +188,24 @@ func TestStagedRollouts(t *testing.T) {
 			assert.Equal(n, map[string]string{corev1.LastAppliedConfigAnnotation: "{}"}, first.Annotations)
 		},
 	})
+}
+
+func TestChangesOfTwoSourcesThatComeTogetherShareEachRestart(t *testing.T) {
+	n, op := newTenant(t), run(t)
+	host, port := n.staged("HOST", "a", "1"), n.staged("PORT", "1", "3")
+	apps, deployments := n.fleet(3, n.refs("HOST", "PORT"))
+	op.Stop()
+	n.set(host, "b")
+	n.set(port, "2")
+	run(t, "--settle=2s")
+	for range apps {
+		n.finish(n.waitRolling(1)[0], true)
+	}
+	for i, app := range apps {
+		n.waitDelivered(app, "PORT", "2")
+		assert.Equal(t, []any{"b", 1}, []any{n.value(app, "HOST"), n.restarts(deployments[i])})
+	}
+	n.waitReason(port, rollout.ReasonComplete)
 }
 
 func TestATargetThatNeverGetsHealthyTimesOutAndRaisingTheLimitGoesOn(t *testing.T) {

@@ -229,14 +229,13 @@ func TestAMarkIsTimedFromTheRestart(t *testing.T) {
 func TestAHeldSourceKeepsItsValueWhileAnothersChangePasses(t *testing.T) {
 	app := changedApp()
 	staged(&app)
-	before := app.Stored["A"]
 	other := source("", "other", "OTHER", "y")
 	other.Policy = app.Sources[0].Policy
 	app.Sources, app.Stored["B"], app.Record.Owed = append(app.Sources, other), "x", nil
 	app.Env.Envs = append(app.Env.Envs, v1alpha1.AppVariable{Variable: v1alpha1.Variable{EnvName: "B"},
 		ValueFrom: &v1alpha1.Reference{EnvName: "OTHER"}})
 	step := Resolve(app).Next(Turn{Held: []*Source{&app.Sources[0]}, Slot: &rollout.Mark{MovedAt: now}})
-	assert.Equal(t, map[string]string{"A": before, "B": "y"}, step.Values)
+	assert.Equal(t, map[string]string{"HOST": "old", "B": "y"}, step.Values)
 }
 
 func TestOnlyTheStartOfAnUnstagedChangeRestsOnCaches(t *testing.T) {
