@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -111,6 +112,43 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: NS}]`))
 	assert.NotContains(t, output, "hunter")
 	assert.Equal(t, "hunter1", value())
 	u.awaitOutput("history systemenv/NS", `\n3 .* quintet +AwaitingApproval +undo of revision 2 to 1`)
+}
+
+func TestAValueIsPromotedPastItsGates(t *testing.T) {
+	u := cliUser{T: t, namespace: env.Namespace(t)}
+	set := u.stagedValue()
+	operator := needs(t, "appenv")
+	operator.Stop()
+	t.Cleanup(func() { require.NoError(t, operator.Start(context.WithoutCancel(t.Context()))) })
+	set("hunter2")
+	assert.Contains(t, u.exits(2, "promote systemenv/NS"), "has not taken up the present content")
+
+	require.NoError(t, operator.Start(t.Context()))
+	u.awaitOutput("status systemenv/NS", `^waiting .*Wave 1 awaits approval`)
+	u.flags = []string{"--as", "alice", "--as-group", "system:masters"}
+	assert.Contains(t, u.exits(0, "promote systemenv/NS --forget-earlier"), "revision 2 goes to every target now")
+	u.awaitOutput("status systemenv/NS", `^ready .* 2/2 .*\n +revision 2 +(Baking|Good) +promoted by alice at .*earlier values forgotten`)
+	assert.Regexp(t, `"outcome": "Good",\s+"state": "Good"`, u.exits(0, "history systemenv/NS -o json"))
+	assert.Contains(t, u.exits(2, "undo systemenv/NS --to 1"), "no longer kept")
+
+	set("hunter3")
+	u.awaitOutput("history systemenv/NS", `\n3 .* AwaitingApproval`)
+}
+
+func TestAnInvalidValueIsUndoneToTheLatestRevisionAndNotPromoted(t *testing.T) {
+	needs(t, "appenv")
+	u := cliUser{T: t, namespace: env.Namespace(t)}
+	const manifest = `{apiVersion: sys.bytetrade.io/v1alpha1, kind: SystemEnv, metadata: {name: NS}, envName: NS, type: int, value: "%s"}`
+	for _, value := range []string{"1", "2"} {
+		apply(t, u.fill(manifest), value)
+		u.awaitOutput("history systemenv/NS", `\n`+value+` .* (Baking|Good)`)
+	}
+	apply(t, u.fill(manifest), "three")
+	u.exits(1, "status systemenv/NS --watch")
+	assert.Contains(t, u.exits(2, "promote systemenv/NS"), "nothing was promoted")
+	assert.Contains(t, u.exits(0, "undo systemenv/NS"), "is set back to revision 2")
+	u.exits(0, "status systemenv/NS --watch")
+	assert.Contains(t, u.exits(0, "undo systemenv/NS --dry-run"), "would be set back to revision 1")
 }
 
 func TestAPackageIsRolledBackRetriedAndUndoneByItsTenant(t *testing.T) {

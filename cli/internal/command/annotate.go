@@ -106,23 +106,25 @@ type annotated struct {
 	Value      any    `json:"value"`
 }
 
-// annotate changes one object after another, and shows those that it changed even if a later one fails.
-func (s *session) annotate(ctx context.Context, c *cluster.Cluster, references []reference, key string, value any, done string) error {
-	patch, err := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": map[string]any{key: value}}})
-	if err != nil {
-		return err
+func setAnnotation(ctx context.Context, c *cluster.Cluster, r reference, key string, value any) (annotated, error) {
+	if err := c.Require(r.kind); err != nil {
+		return annotated{}, err
 	}
+	patch, _ := json.Marshal(map[string]any{"metadata": map[string]any{"annotations": map[string]any{key: value}}}) // it is text or nil
+	obj := c.Blank(r.kind, r.name)
+	err := c.Client.Patch(ctx, obj, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(fieldManager))
+	return annotated{r.kind.Kind, obj.GetNamespace(), r.name, key, value}, cluster.Missing(r.kind, obj, err)
+}
+
+// annotate changes one object after another, and shows those that it changed even if a later one fails.
+func (s *session) annotate(ctx context.Context, c *cluster.Cluster, references []reference, key string, value any, done string) (err error) {
 	var changed []annotated
 	for _, r := range references {
-		obj := c.Blank(r.kind, r.name)
-		if err = c.Require(r.kind); err == nil {
-			err = cluster.Missing(r.kind, obj,
-				c.Client.Patch(ctx, obj, client.RawPatch(types.MergePatchType, patch), client.FieldOwner(fieldManager)))
-		}
-		if err != nil {
+		var result annotated
+		if result, err = setAnnotation(ctx, c, r, key, value); err != nil {
 			break
 		}
-		changed = append(changed, annotated{r.kind.Kind, obj.GetNamespace(), r.name, key, value})
+		changed = append(changed, result)
 	}
 	if len(changed) == 0 {
 		return err

@@ -74,7 +74,7 @@ func findApp(ctx context.Context, c *cluster.Cluster, name string) (*appenv.AppE
 }
 
 func printExplanation(screen view.Screen, app *appenv.AppEnv, explanation preview.Explanation) {
-	rows := [][]any{{view.Bold.In("VARIABLE"), view.Bold.In("LAYER"), view.Bold.In("SOURCE"), view.Bold.In("NOTE")}}
+	rows := [][]any{view.Headings("VARIABLE", "LAYER", "SOURCE", "NOTE")}
 	for _, variable := range explanation.Variables {
 		source := map[appenv.Layer]string{
 			appenv.LayerApp:       "AppEnv " + app.Name,

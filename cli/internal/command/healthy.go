@@ -22,8 +22,11 @@ func (s *subject) readPods(ctx context.Context, firstHealthy time.Time) (progres
 	return progress.ReadPods(ctx, s.Client, plan.EnvOptions(s.operator), typed, health.Window{FirstHealthy: firstHealthy, Now: time.Now()})
 }
 
-// addDetails adds to a row in trouble what its targets' pods show.
+// addDetails adds the present revision, if it can be read, and to a row in trouble what its targets' pods show.
 func (r *statusRun) addDetails(ctx context.Context, s *subject, row *progress.Row) {
+	if lint.IsSource(s.kind) && row.Progress != nil && s.readHistory(ctx) == nil {
+		row.Revision = new(progress.RevisionOf(*s.Latest()))
+	}
 	if row.Unhealthy() && row.Targets == nil {
 		pods, err := s.readPods(ctx, time.Time{})
 		if row.Targets = pods.Troubled; err != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,8 +11,8 @@ import (
 	"github.com/quintet-dev/quintet/cli/internal/cluster"
 	"github.com/quintet-dev/quintet/cli/internal/kinds"
 	"github.com/quintet-dev/quintet/cli/internal/lint"
+	"github.com/quintet-dev/quintet/cli/internal/progress"
 	"github.com/quintet-dev/quintet/cli/internal/view"
-	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 )
 
@@ -49,38 +48,13 @@ func (s *session) history() *cobra.Command {
 		Long:    "List the last revisions of a source or a group, and what became of each. It shows images and charts, never values, and reads no Secret.",
 		Example: "  quintet history -n streams package/orders",
 	}, recordedKinds, func(_ context.Context, r *subject) error {
-		return s.show(r.History, func(screen view.Screen) { printHistory(screen, r.Revisions) })
+		var revisions []progress.Revision
+		for _, entry := range r.Revisions {
+			revisions = append(revisions, progress.RevisionOf(entry))
+		}
+		result := map[string]any{"source": r.Source, "revisions": revisions}
+		return s.show(result, func(screen view.Screen) { progress.PrintHistory(screen, revisions) })
 	})
-}
-
-var outcomeColours = map[history.Outcome]view.Colour{
-	history.Good: view.Green, history.Pending: view.Yellow, history.AwaitingApproval: view.Yellow, history.Superseded: view.Faint,
-	history.Halted: view.Red, history.Failed: view.Red, history.RolledBack: view.Red,
-}
-
-func printHistory(screen view.Screen, revisions []history.Entry) {
-	rows := [][]any{nil}
-	for _, heading := range []string{"REVISION", "TIME", "WHAT", "BY", "OUTCOME", "NOTE"} {
-		rows[0] = append(rows[0], view.Bold.In(heading))
-	}
-	for _, entry := range revisions {
-		notes := []string{entry.Cause}
-		for _, approval := range entry.Approvals {
-			notes = append(notes, fmt.Sprintf("wave %d approved at %s", approval.Wave, approval.Time.UTC().Format(time.RFC3339)))
-		}
-		if entry.Wave != nil {
-			notes = append(notes, fmt.Sprintf("wave %d waits", *entry.Wave))
-		}
-		if entry.RolledBackTo != 0 {
-			notes = append(notes, fmt.Sprint("back to revision ", entry.RolledBackTo))
-		}
-		notes = slices.DeleteFunc(append(notes, entry.Failure), func(note string) bool { return note == "" })
-		rows = append(rows, []any{
-			entry.Number, entry.Time.UTC().Format(time.RFC3339), entry.Title, entry.Manager,
-			outcomeColours[entry.Outcome].In(string(entry.Outcome)), strings.Join(notes, "; "),
-		})
-	}
-	screen.Table("", rows)
 }
 
 func (s *session) approve() *cobra.Command {
@@ -97,7 +71,7 @@ func (s *session) approve() *cobra.Command {
 		case expected != 0 && expected != latest.Number:
 			return fmt.Errorf("%s is now at %s, not revision %d; nothing was approved", r.title(), latest, expected)
 		case latest.Wave == nil:
-			return fmt.Errorf("no wave of %s awaits approval: %s is %s", r.title(), latest, latest.Outcome)
+			return fmt.Errorf("no wave of %s awaits approval: %s is %s", r.title(), latest, latest.State())
 		}
 		// The time makes the annotation new, even if an earlier object of this name had the same approval.
 		value := fmt.Sprintf("%d/%d %s", latest.Number, *latest.Wave, time.Now().UTC().Format(time.RFC3339))

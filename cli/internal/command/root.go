@@ -87,7 +87,7 @@ func (s *session) root(version string) *cobra.Command {
 	s.kube.AddFlags(root.PersistentFlags())
 	s.completeKubeFlags(root)
 	root.AddCommand(s.plan(), s.lint(), s.graph(), s.status(), s.store(), s.env(), s.suspend(), s.resume())
-	root.AddCommand(s.history(), s.undo(), s.retry(), s.approve())
+	root.AddCommand(s.history(), s.undo(), s.retry(), s.approve(), s.promote())
 	return root
 }
 

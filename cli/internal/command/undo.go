@@ -8,12 +8,14 @@ import (
 	"slices"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/cli/internal/lint"
+	"github.com/quintet-dev/quintet/cli/internal/progress"
 	"github.com/quintet-dev/quintet/cli/internal/view"
 	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/history"
@@ -28,10 +30,10 @@ import (
 
 // undone is the result of undo.
 type undone struct {
-	Source  history.Source `json:"source"`
-	To      history.Entry  `json:"to"`
-	Changed bool           `json:"changed"`
-	DryRun  bool           `json:"dryRun,omitempty"`
+	Source  history.Source    `json:"source"`
+	To      progress.Revision `json:"to"`
+	Changed bool              `json:"changed"`
+	DryRun  bool              `json:"dryRun,omitempty"`
 }
 
 func (s *session) undo() *cobra.Command {
@@ -64,26 +66,46 @@ func (s *session) undo() *cobra.Command {
 	})
 }
 
-func (r *subject) undo(ctx context.Context, to int, dryRun bool) (undone, error) {
-	before, err := lint.Typed(r.kind, r.obj.Object)
+// readRecord returns the subject as its own type, and its record. Whoever can write ConfigMaps beside a source can
+// forge its history, so that stands in only for a Package, whose image it has.
+func (r *subject) readRecord(ctx context.Context) (client.Object, *history.Record, error) {
+	typed, err := lint.Typed(r.kind, r.obj.Object)
 	if err != nil {
-		return undone{}, err
+		return nil, nil, err
 	}
-	// Whoever can write ConfigMaps beside the source can forge its history, so the record comes first.
 	record, err := r.store().Load(ctx, r.Source)
-	_, imageIsEnough := before.(*function.Package)
-	if imageIsEnough && (apierrors.IsForbidden(err) || (err == nil && record.Latest() == nil)) {
-		record, err = &history.Record{History: r.History}, nil
+	if imageIsEnough(typed) && (apierrors.IsForbidden(err) || (err == nil && record.Latest() == nil)) {
+		return typed, &history.Record{History: r.History}, nil
 	}
+	return typed, record, err
+}
+
+func imageIsEnough(obj client.Object) bool {
+	_, isPackage := obj.(*function.Package)
+	return isPackage
+}
+
+// holds reports whether a source has the content of a revision.
+func holds(source client.Object, record *history.Record, entry *history.Entry) bool {
+	restored := source.DeepCopyObject().(client.Object)
+	return restore(restored, entry, record.Data[entry.Number]) == nil && equality.Semantic.DeepEqual(source, restored)
+}
+
+func (r *subject) undo(ctx context.Context, to int, dryRun bool) (undone, error) {
+	before, record, err := r.readRecord(ctx)
 	if err != nil {
 		return undone{}, err
 	}
-	entry, err := chooseRevision(&record.History, to)
+	// Content that is invalid, or that the operator has yet to see, is no revision. A group's record has pinned
+	// versions, so it differs from the spec in any case.
+	latest := record.Latest()
+	unrecorded := latest != nil && r.kind != groupKind() && !holds(before, record, latest)
+	entry, err := chooseRevision(&record.History, to, unrecorded)
 	if err != nil {
 		return undone{}, fmt.Errorf("%s %w", r.title(), err)
 	}
-	if record.Data[entry.Number] == nil && !imageIsEnough {
-		return undone{}, fmt.Errorf("the content of revision %d was too large to keep", entry.Number)
+	if record.Data[entry.Number] == nil && !imageIsEnough(before) {
+		return undone{}, fmt.Errorf("the content of revision %d is no longer kept", entry.Number)
 	}
 
 	after := before.DeepCopyObject().(client.Object)
@@ -91,13 +113,12 @@ func (r *subject) undo(ctx context.Context, to int, dryRun bool) (undone, error)
 		return undone{}, err
 	}
 	difference, err := client.MergeFrom(before).Data(after)
-	result := undone{Source: r.Source, To: *entry, Changed: string(difference) != "{}", DryRun: dryRun}
+	result := undone{Source: r.Source, To: progress.RevisionOf(*entry), Changed: string(difference) != "{}", DryRun: dryRun}
 	if err != nil || !result.Changed {
 		return result, err
 	}
 	annotated := metav1.ObjectMeta{Annotations: after.GetAnnotations()}
-	metav1.SetMetaDataAnnotation(&annotated, history.CauseAnnotation,
-		fmt.Sprintf("undo of revision %d to %d", record.Latest().Number, entry.Number))
+	metav1.SetMetaDataAnnotation(&annotated, history.CauseAnnotation, fmt.Sprintf("undo of revision %d to %d", latest.Number, entry.Number))
 	after.SetAnnotations(annotated.Annotations)
 	options := []client.PatchOption{client.FieldOwner(fieldManager)}
 	if dryRun {
@@ -121,11 +142,14 @@ func undoPatch(before, after client.Object) client.Patch {
 	return client.RawPatch(types.JSONPatchType, text)
 }
 
-func chooseRevision(h *history.History, to int) (*history.Entry, error) {
+func chooseRevision(h *history.History, to int, unrecorded bool) (*history.Entry, error) {
 	if entry := h.Find(to); entry != nil {
 		return entry, nil
 	} else if to != 0 {
 		return nil, fmt.Errorf("has no revision %d; quintet history lists those that are kept", to)
+	}
+	if latest := h.Latest(); unrecorded && (latest.State() == history.Good || latest.State() == history.Baking) {
+		return latest, nil
 	}
 	for i, entry := range slices.Backward(h.Revisions) {
 		if entry.Outcome == history.Good && i < len(h.Revisions)-1 {

@@ -26,7 +26,9 @@ var stateCells = map[status.State]view.Cell{
 
 // reasonCells name the state of a source's revision, where that says more than the condition.
 var reasonCells = map[string]view.Cell{
-	rollout.ReasonHalted: view.Red.In("halted"), rollout.ReasonRolledBack: view.Red.In("rolled back"), ReasonPending: view.Yellow.In("pending"),
+	rollout.ReasonHalted: view.Red.In("halted"), rollout.ReasonRolledBack: view.Red.In("rolled back"),
+	rollout.ReasonAwaitingApproval: view.Yellow.In("waiting"), rollout.ReasonOutsideWindow: view.Yellow.In("waiting"),
+	ReasonPending: view.Yellow.In("pending"),
 }
 
 // Bar draws the targets with the marks of the legend. A rollback gets words, so that nobody takes it for the rollout.
@@ -97,6 +99,9 @@ func (r Row) Print(screen view.Screen, detailed bool) {
 	}
 	if !detailed {
 		return
+	}
+	if r.Revision != nil {
+		screen.Table("  ", [][]any{{r.Revision, r.Revision.state(), r.Revision.notes()}})
 	}
 	var releases, targets [][]any
 	for _, release := range r.Releases {

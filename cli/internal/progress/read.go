@@ -14,6 +14,7 @@ import (
 	"github.com/quintet-dev/quintet/cli/internal/kinds"
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/paging"
+	"github.com/quintet-dev/quintet/pkg/rollout"
 	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 )
 
@@ -21,7 +22,7 @@ import (
 const pageSize = 100
 
 // sourceLabels each make a source of a Secret or ConfigMap.
-var sourceLabels = []string{appenv.SourceLabel}
+var sourceLabels = []string{rollout.StagedLabel, appenv.SourceLabel}
 
 // Get reads an object. A Secret or ConfigMap is given the status that is in the copy of its history, and a caller
 // who may not read it gets only its name and that status.

@@ -51,6 +51,8 @@ type Row struct {
 	Progress *Progress `json:"progress,omitempty"`
 	// Soaking is how many targets work, and must go on doing so before the next ones move.
 	Soaking int `json:"soaking,omitempty"`
+	// Revision is a source's present one, if its history has been read.
+	Revision *Revision `json:"revision,omitempty"`
 	// Releases are those of a group.
 	Releases []Release `json:"releases,omitempty"`
 	// Health is the condition Healthy, and Targets are those that do not work, if their pods have been read.

@@ -85,6 +85,14 @@ func (s Screen) Table(indent string, rows [][]any) {
 	}
 }
 
+// Headings returns the first row of a table.
+func Headings(names ...string) (row []any) {
+	for _, name := range names {
+		row = append(row, Bold.In(name))
+	}
+	return row
+}
+
 func (s Screen) paint(cell Cell) string {
 	if !s.Coloured || cell.Colour == Plain || cell.Text == "" {
 		return cell.Text
