@@ -10,14 +10,18 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
 )
 
-// queueLength bounds the memory that a receiver's outage can take.
-const queueLength = 1000
+// These bound the memory that a receiver's outage can take.
+const (
+	queueLength = 1000
+	maxTargets  = 20
+)
 
 // errRejected is about one message, which would hold up all later ones if it were tried again.
 var errRejected = errors.New("the receiver rejects the message")
@@ -63,6 +67,7 @@ func (s *Sender) Send(message Message) {
 	if s == nil {
 		return
 	}
+	message.FailedTargets = slices.Clone(message.FailedTargets[:min(len(message.FailedTargets), maxTargets)])
 	for {
 		select {
 		case s.queue <- message:

@@ -169,7 +169,7 @@ func (r *Rollout) fail(entry *history.Entry, outcome history.Outcome) {
 	if entry.Outcome != outcome {
 		failed := append(r.failing.names(func(t *track) bool { return t.state == Failed && !t.excused }), r.failedAndGone()...)
 		slices.Sort(failed)
-		entry.Outcome, entry.FailedAt = outcome, stamp(r.now)
+		entry.Outcome, entry.FailedAt, r.failedFirst = outcome, stamp(r.now), failed
 		entry.Failure = plain(explain(failed, health.Verdict{Cause: r.causeOf(failed[0]).Cause}))
 	}
 }

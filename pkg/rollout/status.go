@@ -41,6 +41,8 @@ type Status struct {
 	States map[State]int
 	// Failed count towards a halt. Unhealthy fail with the revision too, and do not.
 	Failed, Unhealthy []string
+	// FailedFirst had failed when the revision got its outcome, if this process saw that. A rollback does not clear it.
+	FailedFirst []string
 	// Failing is the number of all targets that do not work, whichever revision they hold.
 	Failing int
 	// Outcome is the source's condition. Its message leaves progress to Counts, so it changes only when there is news.
@@ -51,7 +53,7 @@ type Status struct {
 // Status sums up the last step. reference is how the CLI is told of the source.
 func (r *Rollout) Status(reference string) Status {
 	s := Status{
-		Phase: r.phase, Staged: r.policy.Staged(), States: maps.Clone(r.states), Failing: len(r.failing),
+		Phase: r.phase, Staged: r.policy.Staged(), States: maps.Clone(r.states), Failing: len(r.failing), FailedFirst: r.failedFirst,
 		Counts: Counts{
 			Total: int32(len(r.tracks)), Moved: int32(r.current), Healthy: int32(r.healthy), Failed: int32(r.states[Failed]),
 			Waiting: int32(r.states[Waiting]), Skipped: int32(len(r.skipped)),

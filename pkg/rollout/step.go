@@ -42,6 +42,8 @@ type Rollout struct {
 	present Revision
 	now     time.Time
 	out     Output
+	// failedFirst is for [Status.FailedFirst].
+	failedFirst []string
 }
 
 // rules are all that a target's standing rests on besides the target. When they change, every target is judged again.

@@ -123,6 +123,15 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 		{source, `target-timeout: 5m`, `pause-after-wave: "1"`, `7 warning: nothing reads "quintet.dev/pause-after-wave"`},
 		{source, `target-timeout: 5m`, `on-failure: undo`, `7 error: annotation quintet.dev/on-failure is "undo": use halt or rollback`},
 		{source, `max-in-flight: "2"`, `max-in-flight: unlimited`, `7 warning: quintet.dev/target-timeout has no effect without`},
+		{source, `target-timeout: 5m`, `window: "* 9-16 * *"`, `7 error: annotation quintet.dev/window is`},
+		{source, `target-timeout: 5m`, `window: "* * 30 2 *"`, `7 error: annotation quintet.dev/window is`},
+		{source, `target-timeout: 5m`, `window: "CRON_TZ=Europe/Atlantis * * * * *"`, `7 error: annotation quintet.dev/window is`},
+		{source, `target-timeout: 5m`, `bake: long`, `7 error: annotation quintet.dev/bake is "long"`},
+		{source, `target-timeout: 5m`, `staged: "true"`, `7 error: quintet.dev/staged has no effect as an annotation`},
+		{source, `name: port`, "name: port\n  labels: {quintet.dev/staged: 'yes'}", `5 error: label quintet.dev/staged is "yes"`},
+		{group, "  name: shop", "  name: shop\n  labels: {quintet.dev/staged: 'true'}", `5 warning: quintet.dev/staged has an effect only on`},
+		{functions, `{name: tools}`, `{name: tools, annotations: {quintet.dev/window: never}}`, `3 error: annotation quintet.dev/window is`},
+		{definition, `1.x`, "1.x\n    quintet.dev/window: never", `7 error: annotation quintet.dev/window is`},
 		{source, `"8080"`, `902107`, `10 error: value must be text, and is read as a whole number; put it in quotes`},
 		{source, `"8080"`, `no`, `10 error: value must be text, and is read as true or false; put it in quotes`},
 		{source, `"8080"`, `x902107`, `10 error: `},
@@ -147,6 +156,16 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 			assert.NotContains(t, findings[0], "902107")
 		})
 	}
+}
+
+func TestWhatTurnsStagingOnNeedsNoCap(t *testing.T) {
+	for _, setting := range []string{`on-failure: rollback`, `approve-waves: "1"`, `window: "CRON_TZ=Europe/Berlin * 9-16 * * MON-FRI"`} {
+		assert.Empty(t, check(t, strings.Replace(source, `max-in-flight: "2"`, setting, 1)), setting)
+	}
+	const label = `labels: {quintet.dev/staged: "true"}`
+	assert.Empty(t, check(t, strings.NewReplacer(`max-in-flight: "2"`, "bake: 1h", "name: port", "name: port\n  "+label).Replace(source)))
+	assert.Empty(t, check(t, strings.Replace(functions, "{name: tools}", "{name: tools, "+label+"}", 1)))
+	assert.Empty(t, check(t, strings.Replace(definition, "name: cache", "name: cache\n  "+label, 1)))
 }
 
 func TestEachBadAnnotationHasItsOwnLine(t *testing.T) {

@@ -19,12 +19,12 @@ var (
 	}
 	// settings are the keys that users write, besides rollout.Settings. All are annotations but those in labels.
 	settings = []string{
-		rollout.WaveLabel, rollout.ApprovedAnnotation, suspend.Annotation,
+		rollout.WaveLabel, rollout.StagedLabel, rollout.ApprovedAnnotation, rollout.PromotedAnnotation, suspend.Annotation,
 		appenv.DeliverToAnnotation, appenv.EnvFromAnnotation, appenv.ShareWithAnnotation, appenv.SourceLabel,
 		appgroup.RetryAnnotation, appgroup.RemediationAnnotation, appgroup.KeepAnnotation, appgroup.RollbackOrderAnnotation,
 		cozystack.ChartVersionAnnotation, cozystack.PinAnnotation, cozystack.AllowRestartAnnotation,
 	}
-	labels = []string{rollout.WaveLabel, appenv.SourceLabel}
+	labels = []string{rollout.WaveLabel, rollout.StagedLabel, appenv.SourceLabel}
 	// bookkeeping are the keys that operators write on their own kinds, which an exported manifest may have.
 	bookkeeping = []string{rollout.MovedAtAnnotation, rollout.WasUnhealthyAnnotation, rollout.MoveFailedAnnotation, "quintet.dev/moved-for"}
 )
@@ -40,7 +40,8 @@ func (c *checker) checkSettings() {
 		ofRollouts = append(ofRollouts, setting.Annotation)
 	}
 	annotations := c.GetAnnotations()
-	inFlight, capped := annotations[rollout.MaxInFlightAnnotation]
+	policy := rollout.PolicyOf(c)
+	unstaged := policy.MaxInFlight == 0 && policy.Err == nil
 	for place, entries := range map[string]map[string]string{"annotations": annotations, "labels": c.GetLabels()} {
 		for key := range entries {
 			path := "metadata." + place + "." + key
@@ -56,10 +57,11 @@ func (c *checker) checkSettings() {
 				c.fail(path, "%s has no effect as an annotation; make it a label", key)
 			case !slices.Contains(labels, key) && place == "labels":
 				c.fail(path, "%s has no effect as a label; make it an annotation", key)
-			case ofRollout && !IsSource(c.Kind):
+			case (ofRollout || key == rollout.StagedLabel) && !IsSource(c.Kind):
 				c.warn(path, "%s has an effect only on %s", key, strings.Join(rolloutSources, ", "))
-			case ofRollout && key != rollout.MaxInFlightAnnotation && (!capped || inFlight == rollout.Unlimited):
-				c.warn(path, "%s has no effect without %s, here or as the operator's default", key, rollout.MaxInFlightAnnotation)
+			case ofRollout && key != rollout.MaxInFlightAnnotation && key != rollout.BakeAnnotation && unstaged:
+				c.warn(path, "%s has no effect without stages: add the label %s, or %s here or as the operator's default", key,
+					rollout.StagedLabel, rollout.MaxInFlightAnnotation)
 			case (key == suspend.Annotation || key == appenv.SourceLabel) && entries[key] != "true" && entries[key] != "false":
 				c.fail(path, `%s %s is %.40q: use "true" or "false"`, strings.TrimSuffix(place, "s"), key, entries[key])
 			}
