@@ -127,9 +127,13 @@ func TestAValueIsPromotedPastItsGates(t *testing.T) {
 	u.awaitOutput("status systemenv/NS", `^waiting .*Wave 1 awaits approval`)
 	u.flags = []string{"--as", "alice", "--as-group", "system:masters"}
 	assert.Contains(t, u.exits(0, "promote systemenv/NS --forget-earlier"), "revision 2 goes to every target now")
-	u.awaitOutput("status systemenv/NS", `^ready .* 2/2 .*\n +revision 2 +(Baking|Good) +promoted by alice at .*earlier values forgotten`)
+	u.awaitOutput("status systemenv/NS", `^ready .*\n +revision 2 +(Baking|Good) +promoted by alice at .*earlier values forgotten`)
 	assert.Regexp(t, `"outcome": "Good",\s+"state": "Good"`, u.exits(0, "history systemenv/NS -o json"))
 	assert.Contains(t, u.exits(2, "undo systemenv/NS --to 1"), "no longer kept")
+
+	output, err := box.Kubectl(t.Context(), "get", "-n", u.namespace, "secret/web-env", "--template={{.data.PASSWORD|base64decode}}")
+	require.NoError(t, err)
+	assert.Equal(t, "hunter2", output)
 
 	set("hunter3")
 	u.awaitOutput("history systemenv/NS", `\n3 .* AwaitingApproval`)
@@ -138,7 +142,8 @@ func TestAValueIsPromotedPastItsGates(t *testing.T) {
 func TestAnInvalidValueIsUndoneToTheLatestRevisionAndNotPromoted(t *testing.T) {
 	needs(t, "appenv")
 	u := cliUser{T: t, namespace: env.Namespace(t)}
-	const manifest = `{apiVersion: sys.bytetrade.io/v1alpha1, kind: SystemEnv, metadata: {name: NS}, envName: NS, type: int, value: "%s"}`
+	const manifest = `{apiVersion: sys.bytetrade.io/v1alpha1, kind: SystemEnv, envName: NS, type: int,
+		metadata: {name: NS, annotations: {quintet.dev/soak: 0s, quintet.dev/bake: 1h}}, value: "%s"}`
 	for _, value := range []string{"1", "2"} {
 		apply(t, u.fill(manifest), value)
 		u.awaitOutput("history systemenv/NS", `\n`+value+` .* (Baking|Good)`)

@@ -24,7 +24,7 @@ func (s *subject) readPods(ctx context.Context, firstHealthy time.Time) (progres
 
 // addDetails adds the present revision, if it can be read, and to a row in trouble what its targets' pods show.
 func (r *statusRun) addDetails(ctx context.Context, s *subject, row *progress.Row) {
-	if lint.IsSource(s.kind) && row.Progress != nil && s.readHistory(ctx) == nil {
+	if lint.IsSource(s.kind) && row.Reason != progress.ReasonPending && s.readHistory(ctx) == nil {
 		row.Revision = new(progress.RevisionOf(*s.Latest()))
 	}
 	if row.Unhealthy() && row.Targets == nil {
