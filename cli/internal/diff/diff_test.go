@@ -69,7 +69,9 @@ func TestObjects(t *testing.T) {
 }
 
 func TestAClaimWithoutAClassMayBeGivenOne(t *testing.T) {
-	claim := func(spec string) Object { return objects(t, "apiVersion: v1, kind: PersistentVolumeClaim, spec: {"+spec+"}")[0] }
+	claim := func(spec string) Object {
+		return objects(t, "apiVersion: v1, kind: PersistentVolumeClaim, spec: {"+spec+"}")[0]
+	}
 	assert.False(t, Refused(claim(""), claim("storageClassName: fast"), ".spec.storageClassName"))
 	assert.True(t, Refused(claim(`storageClassName: ""`), claim("storageClassName: fast"), ".spec.storageClassName"))
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
-	sourcev1 "github.com/fluxcd/source-controller/api/v1"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -18,20 +17,14 @@ import (
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 	"github.com/quintet-dev/quintet/cli/internal/render"
 	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
+	grouppreview "github.com/quintet-dev/quintet/services/appgroup/preview"
 )
 
-// Change is one HelmRelease before and after a plan. Before is nil for an install, and After for a removal.
-type Change struct {
-	Before, After *helmv2.HelmRelease
-	// One of these is set if After's chart source does not exist yet: the HelmRepository that the operator will make,
-	// or the chart that it will stage.
-	Repository *sourcev1.HelmRepository
-	Archive    []byte
-	// Version, if set, is the version or range to take from After's OCIRepository, in place of the one that it selects.
-	Version string
-	// ChartOnly marks an After that stands for no release, and is there only to have its chart checked.
-	ChartOnly bool
-}
+// Change is one HelmRelease before and after a plan.
+type Change = grouppreview.ReleaseChange
+
+// chartOnly reports an After that stands for no release, and is there only to have its chart checked.
+func chartOnly(change Change) bool { return change.Before == nil && change.After.Name == "" }
 
 // Options choose how deep to look.
 type Options struct {
@@ -135,7 +128,7 @@ func (e examiner) examine(ctx context.Context, change Change) (items []item, err
 	if reason := reinstallReason(change, running, next); reason != "" {
 		job.Reinstall, items = true, append(items, finding(render.Reinstall, "Flux uninstalls the release and installs it anew, "+reason))
 	}
-	if e.pool == nil || change.ChartOnly {
+	if e.pool == nil || chartOnly(change) {
 		return items, nil
 	}
 	remote := func(release *helmv2.HelmRelease) bool { return release != nil && release.Spec.KubeConfig != nil }

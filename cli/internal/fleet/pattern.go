@@ -33,7 +33,7 @@ type member struct {
 }
 
 func memberOf(change Change) *member {
-	if change.ChartOnly {
+	if chartOnly(change) {
 		return &member{}
 	}
 	release := cmp.Or(change.After, change.Before)

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -185,6 +186,7 @@ func (p Planner) propose(ctx context.Context, given manifest.Object) (*Object, e
 	err := p.Client.Get(ctx, client.ObjectKeyFromObject(stored), stored)
 	if apierrors.IsNotFound(err) {
 		obj.Action = Created
+		stored.SetCreationTimestamp(metav1.Now()) // of two rivals, the older wins
 	} else if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/quintet-dev/quintet/cli/internal/cluster"
 	"github.com/quintet-dev/quintet/cli/internal/kinds"
+	"github.com/quintet-dev/quintet/pkg/overlay"
 	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	envpreview "github.com/quintet-dev/quintet/services/appenv/preview"
 	appgroup "github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
@@ -102,7 +103,7 @@ func (p Planner) previewDefinitions(ctx context.Context, objects []*Object, resu
 }
 
 func (p Planner) previewFunctions(ctx context.Context, objects []*Object, _ *Result) error {
-	reader := overlay{p.Client, typedAs[client.Object](objects)}
+	reader := overlay.Reader{Reader: p.Client, Objects: typedAs[client.Object](objects)}
 	listed := map[[2]string]*functionpreview.FunctionChange{} // by Package and Function
 	for _, obj := range objects {
 		if pkg, ok := obj.typed.(*function.Package); ok {
@@ -139,7 +140,7 @@ func (p Planner) previewFunctions(ctx context.Context, objects []*Object, _ *Res
 }
 
 func (p Planner) previewStore(ctx context.Context, objects []*Object, _ *Result) (err error) {
-	reader := overlay{p.Client, typedAs[client.Object](objects)}
+	reader := overlay.Reader{Reader: p.Client, Objects: typedAs[client.Object](objects)}
 	for _, obj := range objects {
 		switch typed := obj.typed.(type) {
 		case *helmapp.HelmApplication:

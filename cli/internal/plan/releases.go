@@ -7,32 +7,21 @@ import (
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 	"github.com/quintet-dev/quintet/cli/internal/fleet"
-	cozystack "github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
-	cozypreview "github.com/quintet-dev/quintet/services/cozystack-config/preview"
 )
 
 // examineReleases looks at the charts of all the HelmReleases that the previews found to change.
 func (p Planner) examineReleases(ctx context.Context, result *Result) error {
 	var changes []fleet.Change
 	for _, obj := range result.Objects {
-		if obj.Group == nil {
-			continue
-		}
-		for _, release := range obj.Group.Releases {
-			changes = append(changes, fleet.Change{
-				Before: release.Before, After: release.After, Repository: release.Repository, Archive: release.Archive,
-				Version: release.Version,
-			})
+		if obj.Group != nil {
+			changes = append(changes, obj.Group.Releases...)
 		}
 	}
 	if result.Definitions != nil {
-		releases, err := cozypreview.ReleaseChanges(ctx, p.Client, *result.Definitions,
-			typedAs[cozystack.Definition](result.Objects)...)
-		if err != nil {
-			return err
-		}
-		for _, release := range releases {
-			changes = append(changes, fleet.Change{Before: release.Before, After: release.After, ChartOnly: release.Before == nil})
+		for _, definition := range result.Definitions.Definitions {
+			for _, release := range definition.Releases {
+				changes = append(changes, fleet.Change{Before: release.Before, After: release.After})
+			}
 		}
 	}
 	var err error

@@ -15,13 +15,17 @@ import (
 // which a Secret's data depends. What either side of a comparison finds holds for both.
 
 var (
-	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|dsn|salt|key(s| |$)`)
+	secretName = regexp.MustCompile(`(?i)pass|pwd|secret|token|credential|dsn|salt|keys?( |$)`)
 	// plainName is for a value that only points to a secret, or that lies beside one.
 	plainName = regexp.MustCompile(`(?i)^existing|pullsecret|topologykey|(name|ref|file|path|image|repository|tag|version)s?$`)
 )
 
-func (n node) hasSecretName() bool {
+// hasSecretName asks more of a chart's default, as most charts have a few harmless ones beside a secret or under "key".
+func (n node) hasSecretName(given bool) bool {
 	says := func(name string) bool { return secretName.MatchString(name) && !plainName.MatchString(name) }
+	if !given {
+		return says(n.name) && n.name != "key"
+	}
 	return says(n.name) || (says(n.holder) && !plainName.MatchString(n.name))
 }
 
@@ -45,7 +49,7 @@ func (r *rendering) findSecrets() {
 		_, isBool := leaf.value.(bool)
 		switch text := fmt.Sprint(leaf.value); {
 		case isBool || text == "" || r.secrets[path]:
-		case leaf.hasSecretName():
+		case leaf.hasSecretName(isGiven):
 			r.secrets[path] = true
 		case len(data) == 0 || r.chart.switches[text]:
 		// A large chart has too many defaults to try them all, and whoever can read the chart knows them.

@@ -3,12 +3,11 @@ package preview
 import (
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
-	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/quintet-dev/quintet/pkg/overlay"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
 	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
@@ -23,20 +22,13 @@ type catalog struct {
 	touched []plan.Source
 }
 
-// Get finds a proposed Secret or ConfigMap before a stored one.
-func (c *catalog) Get(ctx context.Context, key client.ObjectKey, obj client.Object, options ...client.GetOption) error {
-	for _, source := range c.touched {
-		if source.Key.HoldsData() && source.Key.NamespacedName == key && reflect.TypeOf(source.Object) == reflect.TypeOf(obj) {
-			reflect.ValueOf(obj).Elem().Set(reflect.ValueOf(source.Object).Elem())
-			return nil
-		}
-	}
-	return c.Reader.Get(ctx, key, obj, options...)
-}
-
 func (c *catalog) observer(options Options) observe.Observer {
+	data := overlay.Reader{Reader: c.Reader}
+	for _, source := range c.touched {
+		data.Objects = append(data.Objects, source.Object)
+	}
 	return observe.Observer{
-		Reader: c.Reader, SystemEnvs: c.lookup, UserEnvs: c.lookup, Data: c,
+		Reader: c.Reader, SystemEnvs: c.lookup, UserEnvs: c.lookup, Data: data,
 		TrustOwner: options.TrustAppOwner, Olares: olares.Options{Served: true}, FluxServed: true,
 	}
 }
@@ -65,9 +57,8 @@ func (c *catalog) propose(ctx context.Context, source *plan.Source) error {
 	if err != nil {
 		return err
 	}
-	source.Created = time.Now()
 	if i := slices.IndexFunc(scope, func(s plan.Source) bool { return s.Key == source.Key }); i >= 0 {
-		source.Created, c.touched = scope[i].Created, append(c.touched, scope[i])
+		c.touched = append(c.touched, scope[i])
 		scope = slices.Delete(scope, i, i+1)
 	}
 	c.scopes[source.Key.Namespace], c.touched = append(scope, *source), append(c.touched, *source)

@@ -2,8 +2,6 @@ package preview
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,33 +51,4 @@ func Check(obj client.Object) []finding.Finding {
 		}
 	}
 	return found
-}
-
-// Finding is a fault that stalls an object or holds a rollout.
-type Finding struct {
-	// Path leads to the field at fault: keys as strings, and list positions as ints.
-	Path    []any  `json:"path"`
-	Message string `json:"message"`
-}
-
-// Lint is [Check] with its paths in pieces.
-//
-// Deprecated: use [Check].
-func Lint(obj client.Object) []Finding {
-	var findings []Finding
-	for _, found := range Check(obj) {
-		var path []any
-		for _, key := range strings.SplitN(strings.NewReplacer("[", ".", "]", "").Replace(found.Path), ".", 3) {
-			if position, err := strconv.Atoi(key); err == nil {
-				path = append(path, position)
-			} else {
-				path = append(path, key)
-			}
-		}
-		if _, isApp := obj.(*v1alpha1.AppEnv); !isApp {
-			path = path[:min(len(path), 2)] // a source's settings are reported together
-		}
-		findings = append(findings, Finding{path, found.Message})
-	}
-	return findings
 }

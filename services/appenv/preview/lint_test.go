@@ -11,22 +11,22 @@ import (
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 )
 
-func TestLint(t *testing.T) {
+func TestCheck(t *testing.T) {
 	for text, test := range map[string]struct {
 		into client.Object
-		want [][]any
+		want []string
 	}{
 		`{envName: A, type: int, value: "1"}`: {&v1alpha1.SystemEnv{}, nil},
 		`{metadata: {annotations: {quintet.dev/max-in-flight: few}}, envName: A, type: int, value: secret}`: {
-			&v1alpha1.SystemEnv{}, [][]any{{"metadata", "annotations"}, {"value"}}},
-		`{metadata: {namespace: default}, envName: A}`:                      {&v1alpha1.UserEnv{}, [][]any{{"metadata", "namespace"}}},
+			&v1alpha1.SystemEnv{}, []string{"metadata.annotations.quintet.dev/max-in-flight", "value"}},
+		`{metadata: {namespace: default}, envName: A}`:                      {&v1alpha1.UserEnv{}, []string{"metadata.namespace"}},
 		`{envs: [{envName: a b, required: true, valueFrom: {envName: A}}]}`: {&v1alpha1.AppEnv{}, nil},
 		`{metadata: {annotations: {quintet.dev/deliver-to: web}}, envs: [{envName: a b}, {envName: B, type: ip, value: secret}]}`: {
-			&v1alpha1.AppEnv{}, [][]any{{"metadata", "annotations", "quintet.dev/deliver-to"}, {"envs", 0}, {"envs", 1}}},
+			&v1alpha1.AppEnv{}, []string{"metadata.annotations.quintet.dev/deliver-to", "envs[0]", "envs[1]"}},
 	} {
 		require.NoError(t, yaml.UnmarshalStrict([]byte(text), test.into))
-		var paths [][]any
-		for _, finding := range Lint(test.into) {
+		var paths []string
+		for _, finding := range Check(test.into) {
 			paths = append(paths, finding.Path)
 			assert.NotContains(t, finding.Message, "secret")
 		}

@@ -72,8 +72,8 @@ func (r Result) Changes() bool {
 	return slices.ContainsFunc(r.Apps, func(app App) bool { return app.Held == nil })
 }
 
-// Plan returns what would follow if the proposed sources and AppEnvs were stored together. Each replaces
-// its namesake whole. Comparing with what a workload has been given needs the right to read its Secret.
+// Plan returns what would follow if the proposed sources and AppEnvs were stored together. Each is as the API
+// server would store it. Comparing with what a workload has been given needs the right to read its Secret.
 func Plan(ctx context.Context, reader client.Reader, options Options, proposed ...client.Object) (Result, error) {
 	sources := &catalog{Reader: reader}
 	var result Result
@@ -87,9 +87,6 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 		source, _ := observe.SourceOf(obj)
 		if source == nil {
 			return Result{}, fmt.Errorf("%T is not a SystemEnv, a UserEnv, a Secret, a ConfigMap or an AppEnv", obj)
-		}
-		if _, user := obj.(*v1alpha1.UserEnv); !source.Key.HoldsData() && user != (obj.GetNamespace() != "") {
-			return Result{}, fmt.Errorf("%s: a UserEnv needs a namespace, and a SystemEnv has none", obj.GetName())
 		}
 		if err := sources.propose(ctx, source); err != nil {
 			return Result{}, err

@@ -5,15 +5,12 @@ package preview
 import (
 	"cmp"
 	"context"
-	"errors"
+	"reflect"
 	"slices"
 	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
-	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/health"
@@ -52,6 +49,8 @@ type Definition struct {
 	Skipped []string `json:"skipped,omitempty"`
 	// Warnings say where new content would reach the releases of a staged definition unstaged.
 	Warnings []string `json:"warnings,omitempty"`
+	// Releases are for rendering. They hold values, and are never encoded.
+	Releases []ReleaseChange `json:"-"`
 }
 
 // Move is one release's change of chart.
@@ -86,25 +85,6 @@ func (r Result) Changes() bool {
 
 func (d Definition) changes() bool { return len(d.Moves)+len(d.Updates) > 0 }
 
-// AddToScheme registers the types that Plan reads.
-func AddToScheme(scheme *runtime.Scheme) error {
-	return errors.Join(v1alpha1.AddToScheme(scheme), helmv2.AddToScheme(scheme), appsv1.AddToScheme(scheme))
-}
-
-// Lint returns the messages of [Check].
-//
-// Deprecated: use [Check], which also says where each fault is.
-func Lint(definition v1alpha1.Definition) (faults, warnings []string) {
-	for _, found := range Check(definition) {
-		if found.Warning {
-			warnings = append(warnings, found.Message)
-		} else {
-			faults = append(faults, found.Message)
-		}
-	}
-	return faults, warnings
-}
-
 // ChartPending reports whether a stored definition's status is about another chart than it names now.
 // An annotation sets the chart's version, so the generation does not tell.
 func ChartPending(definition v1alpha1.Definition) bool {
@@ -112,8 +92,7 @@ func ChartPending(definition v1alpha1.Definition) bool {
 	return d.Err == nil && reported != "" && reported != d.Chart.String()
 }
 
-// Plan returns what would follow if the proposed definitions were stored. Each replaces its namesake whole, so
-// to keep annotations that a file does not mention, pass what a dry run of the apply returns.
+// Plan returns what would follow if the proposed definitions were stored. Each is as the API server would store it.
 func Plan(ctx context.Context, reader client.Reader, target RestartTarget, proposed ...v1alpha1.Definition) (Result, error) {
 	cluster := observe.Cluster{Reader: reader}
 	catalog, given, err := catalogWith(ctx, cluster, proposed)
@@ -167,39 +146,14 @@ func catalogWith(ctx context.Context, cluster observe.Cluster, proposed []v1alph
 		}
 		objects = append(objects, stored...)
 	}
-	var added []v1alpha1.Definition
-	now := metav1.Now()
 	for _, obj := range proposed {
-		obj = defaulted(obj)
-		obj.SetCreationTimestamp(now)
-		id := plan.Decode(obj).ID()
-		if i := slices.IndexFunc(objects, func(stored v1alpha1.Definition) bool { return plan.Decode(stored).ID() == id }); i >= 0 {
-			obj.SetCreationTimestamp(objects[i].GetCreationTimestamp())
-			obj.SetUID(objects[i].GetUID())
-			objects = slices.Delete(objects, i, i+1)
-		}
-		objects, added = append(objects, obj), append(added, obj)
+		objects = append(slices.DeleteFunc(objects, func(stored v1alpha1.Definition) bool {
+			return reflect.TypeOf(stored) == reflect.TypeOf(obj) && stored.GetName() == obj.GetName()
+		}), obj)
 	}
 	catalog := plan.NewCatalog(objects)
-	given := slices.DeleteFunc(slices.Clone(catalog.Definitions), func(d *plan.Definition) bool { return !slices.Contains(added, d.Object) })
+	given := slices.DeleteFunc(slices.Clone(catalog.Definitions), func(d *plan.Definition) bool { return !slices.Contains(proposed, d.Object) })
 	return catalog, given, nil
-}
-
-// defaulted returns a copy with the schema's defaults, which enter the hash.
-func defaulted(definition v1alpha1.Definition) v1alpha1.Definition {
-	definition = definition.DeepCopyObject().(v1alpha1.Definition)
-	fill := func(source *v1alpha1.SourceReference) {
-		source.Kind, source.Namespace = cmp.Or(source.Kind, "HelmRepository"), cmp.Or(source.Namespace, "cozy-public")
-	}
-	if older, ok := definition.(*v1alpha1.CozystackResourceDefinition); ok {
-		if chart := older.Spec.Release.Chart; chart != nil {
-			fill(&chart.SourceRef)
-		}
-		if ref := older.Spec.Release.ChartRef; ref != nil {
-			fill(&ref.SourceRef)
-		}
-	}
-	return definition
 }
 
 func planReleases(
@@ -214,17 +168,18 @@ func planReleases(
 			preview.Warnings = append(preview.Warnings, warning.Message)
 		}
 	}
+	candidates, err := cluster.Candidates(ctx, d)
+	if err == nil && len(candidates) == 0 && d.Object.GetStatus().Chart != d.Chart.String() {
+		err = preview.addRelease(nil, d.Chart.PatchFor(&helmv2.HelmRelease{}))
+	}
+	if err != nil && !meta.IsNoMatchError(err) {
+		return preview, plan.Findings{}, err
+	}
 	d, unresolved, err := cluster.Resolve(ctx, d)
 	if err != nil || unresolved != nil {
 		return preview, plan.Findings{Unresolved: unresolved}, err
 	}
 	preview.Chart = d.Chart.String()
-	candidates, err := cluster.Candidates(ctx, d)
-	if meta.IsNoMatchError(err) {
-		return preview, plan.Findings{}, nil
-	} else if err != nil {
-		return preview, plan.Findings{}, err
-	}
 	fleet := catalog.Fleet(d, time.Time{}, candidates, withValues)
 	course := rollout.Forecast(d.Policy, fleet.Targets, time.Now())
 	if d.Policy.MaxInFlight > 0 {
@@ -254,7 +209,7 @@ func planReleases(
 			preview.Updates = slices.DeleteFunc(preview.Updates, func(name string) bool { return name == t.Name })
 		}
 	}
-	return preview, plan.Findings{Fleet: fleet, Rollout: course.Status}, nil
+	return preview, plan.Findings{Fleet: fleet, Rollout: course.Status}, preview.addReleases(catalog, candidates, withValues)
 }
 
 func planRestarts(ctx context.Context, cluster observe.Cluster, catalog *plan.Catalog, target RestartTarget) ([]Workload, error) {

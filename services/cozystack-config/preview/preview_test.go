@@ -28,7 +28,7 @@ func decode[T any](t *testing.T, text string, args ...any) *T {
 }
 
 func TestPlanAgreesWithTheOperator(t *testing.T) {
-	env := (&testenv.Env{Schemes: []func(*runtime.Scheme) error{preview.AddToScheme}, CRDs: []fs.FS{v1alpha1.CRDs, testenv.FluxCRDs}}).Start(t)
+	env := (&testenv.Env{Schemes: []func(*runtime.Scheme) error{v1alpha1.AddToScheme, helmv2.AddToScheme}, CRDs: []fs.FS{v1alpha1.CRDs, testenv.FluxCRDs}}).Start(t)
 	namespace := env.Namespace(t)
 	target := preview.RestartTarget{Namespace: namespace}
 	api := decode[appsv1.Deployment](t, `
@@ -51,6 +51,12 @@ spec:
 	result, err := preview.Plan(t.Context(), env.Client, target, definition)
 	require.NoError(t, err)
 	assert.True(t, result.Changes())
+	require.Len(t, result.Definitions[0].Releases, 2)
+	for _, release := range result.Definitions[0].Releases {
+		assert.Equal(t, release.Before.Name, release.After.Name)
+		assert.Equal(t, "redis", release.After.Spec.Chart.Spec.Chart)
+	}
+	result.Definitions[0].Releases = nil
 	assert.Equal(t, preview.Result{
 		Definitions: []preview.Definition{{
 			Kind: "CozystackResourceDefinition", Name: "redis", Chart: "redis from HelmRepository/cozy-public/apps", MaxInFlight: 2,
@@ -75,21 +81,19 @@ spec:
 	require.NoError(t, env.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: "canary"}, canary))
 	assert.NotNil(t, canary.Spec.Chart)
 
-	definition.Spec.Release.Chart.SourceRef = v1alpha1.SourceReference{Name: "apps"}
 	result, err = preview.Plan(t.Context(), env.Client, target, definition)
 	require.NoError(t, err)
 	assert.Len(t, result.Definitions[0].Moves, 1)
-	assert.False(t, result.Workloads[0].Restarts, "the same definition, with its defaults left out")
+	assert.False(t, result.Workloads[0].Restarts, "the same definition")
 }
 
-func TestLint(t *testing.T) {
-	faults, warnings := preview.Lint(decode[v1alpha1.ApplicationDefinition](t, `
+func TestCheck(t *testing.T) {
+	found := preview.Check(decode[v1alpha1.ApplicationDefinition](t, `
 metadata: {annotations: {quintet.dev/max-in-flight: "0", quintet.dev/chart-version: 1.0.0}}
 spec: {application: {openAPISchema: "{"}, release: {chartRef: {kind: HelmChart, name: a}}}`))
-	require.Len(t, faults, 3)
-	for i, want := range []string{"namespace", "max-in-flight", "openAPISchema"} {
-		assert.Contains(t, faults[i], want)
+	require.Len(t, found, 4)
+	for i, want := range []string{"namespace", "max-in-flight", "openAPISchema", "chart-version is ignored"} {
+		assert.Contains(t, found[i].Message, want)
+		assert.Equal(t, i == 3, found[i].Warning, want)
 	}
-	require.Len(t, warnings, 1)
-	assert.Contains(t, warnings[0], "chart-version is ignored")
 }

@@ -16,7 +16,7 @@ import (
 
 // Check returns what can be said of a definition without a cluster, beyond its faults against the schema.
 func Check(definition v1alpha1.Definition) []finding.Finding {
-	d := plan.Decode(defaulted(definition))
+	d := plan.Decode(definition)
 	found := append(finding.In(d.Err, d.Policy.Err, d.CheckStartup()), d.Warnings()...)
 	if d.Policy.MaxInFlight > 0 {
 		found = append(found, d.Unprotected()...)
