@@ -126,3 +126,28 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: no-secrets}]
 	assert.Contains(t, plan(u.as("no-secrets"), 1, "--diff", "vault", "2.0.0"),
 		u.fill("Not read, so the effect is not known\n  Secret NS/token: you may not get secrets\n    1 release: NS/secret\n"))
 }
+
+func TestPlanKnowsTheCRDsAndTheStringsOfItsInput(t *testing.T) {
+	needs(t, "appgroup")
+	u := cliUser{T: t, namespace: env.Namespace(t)}
+	const crd = `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: racks.example.test},
+  spec: {group: example.test, names: {kind: Rack}, versions: [{name: v1, served: true}]}}`
+	charts := chartserver.New(t, chartserver.Build(t, "operator", "1.0.0", map[string]string{"templates/crd.yaml": crd}),
+		chartserver.Build(t, "rack", "1.0.0", map[string]string{
+			"templates/rack.yaml": "{apiVersion: example.test/v1, kind: Rack, metadata: {name: a}, spec: {{ toJson .Values }} }",
+		}))
+	app := func(name string) string {
+		return fmt.Sprintf(`{name: %s, spec: {chart: {url: %q, name: %[1]s, version: 1.0.0},
+  release: {targetNamespace: NS, values: {colour: amber, password: hunter2}}}},`, name, charts.URL)
+	}
+	plan := func(apps, more string) string {
+		return u.feed(1, "plan -f - --diff -o markdown", strings.NewReader(u.fill(
+			"{apiVersion: orkestra.azure.microsoft.com/v1alpha1, kind: ApplicationGroup, metadata: {name: NS}, spec: {applications: ["+
+				apps+"]}}\n---\n"+more)))
+	}
+	alone := plan(app("rack"), "")
+	assert.Contains(t, alone, "the chart uses example.test/v1/Rack, which the cluster does not serve")
+	assert.Regexp(t, `colour: amber\n\+ +password: \(withheld\)`, alone)
+	assert.NotContains(t, plan(app("rack")+app("operator"), ""), "danger")
+	assert.NotContains(t, plan(app("rack"), crd), "danger")
+}

@@ -77,11 +77,10 @@ func Objects(before, after []Object) (changes []Change) {
 // Fields returns the differences between two versions of one object.
 func Fields(from, to Object) (changes []Change) {
 	immutable := immutableFields(from)
-	walk("", "", node{from.Body, from.Shown, true, true}, node{to.Body, to.Shown, true, true}, func(path, shownPath string, a, b node) {
+	walk("", "", node{from.Body, from.Shown, true, true}, node{to.Body, to.Shown, true, true}, func(path, shownPath, a, b string, alike bool) {
 		change := to.change(Update)
-		change.Path, change.Field, change.From, change.To = path, strings.TrimPrefix(shownPath, "."), a.String(), b.String()
-		change.Immutable = slices.ContainsFunc(immutable, func(field string) bool { return within(path, "."+field) }) &&
-			!storedAlike(path, a.value, b.value)
+		change.Path, change.Field, change.From, change.To = path, strings.TrimPrefix(shownPath, "."), a, b
+		change.Immutable = !alike && slices.ContainsFunc(immutable, func(field string) bool { return within(path, "."+field) })
 		changes = append(changes, change)
 	})
 	return changes
@@ -129,7 +128,7 @@ type child struct {
 	step string
 }
 
-func walk(path, shownPath string, a, b node, report func(path, shownPath string, from, to node)) {
+func walk(path, shownPath string, a, b node, report func(path, shownPath, from, to string, alike bool)) {
 	if reflect.DeepEqual(a.value, b.value) {
 		return
 	}
@@ -141,7 +140,7 @@ func walk(path, shownPath string, a, b node, report func(path, shownPath string,
 	alike := len(aSteps) > 0 && len(bSteps) > 0 && aIsMap == bIsMap && isPosition(aSteps[0]) == isPosition(bSteps[0])
 	oneMap := (aIsMap || a.value == nil) && (bIsMap || b.value == nil) && len(aSteps)+len(bSteps) > 0
 	if !alike && !oneMap {
-		report(path, shownPath, a, b)
+		report(path, shownPath, a.String(), b.String(), storedAlike(path, a.value, b.value))
 		return
 	}
 	for _, step := range sortedKeys(aChildren, bChildren) {
@@ -153,8 +152,7 @@ func walk(path, shownPath string, a, b node, report func(path, shownPath string,
 		walk(path+step, shownPath+shownStep, from.node, to.node, report)
 	}
 	if from, to := order(aSteps, aChildren, bChildren), order(bSteps, bChildren, aChildren); !slices.Equal(from[0], to[0]) {
-		report(path, shownPath+" (order)", node{from[0], plain(strings.Join(from[1], " ")), true, true},
-			node{to[0], plain(strings.Join(to[1], " ")), true, true})
+		report(path, shownPath+" (order)", strings.Join(from[1], " "), strings.Join(to[1], " "), false)
 	}
 }
 
@@ -234,13 +232,7 @@ func sortedKeys[V any](a, b map[string]V) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b)))))
 }
 
-// plain is text that is printed without quotes.
-type plain string
-
 func format(value any) string {
-	if text, isPlain := value.(plain); isPlain {
-		return string(text)
-	}
 	if text, isText := value.(string); isText && strings.Contains(text, "\n") {
 		return text
 	}

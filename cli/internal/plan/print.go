@@ -253,7 +253,7 @@ func describeDefinition(definition cozypreview.Definition, s *section) {
 		s.notes = append(s.notes, view.Plain.In(view.Count(len(definition.Moves), "release")+", "+pace(definition.MaxInFlight)))
 	}
 	for _, warning := range definition.Warnings {
-		s.notes = append(s.notes, view.Yellow.In("warning: "+warning))
+		s.warn(warning)
 	}
 	s.noteStall(&definition.Outcome)
 }

@@ -6,6 +6,7 @@ import (
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
@@ -18,7 +19,7 @@ type comparison struct {
 	result  Result
 	answers map[Query]answer
 	// secrets has the paths of the values that must not show, on either side.
-	secrets map[string]bool
+	secrets sets.Set[string]
 }
 
 // rendering is one side of a comparison.
@@ -31,7 +32,7 @@ type rendering struct {
 	withDefaults map[string]node
 	// What the templates did: look up a Secret, and generate a random value or read the time.
 	readSecret, generated bool
-	// lookups are the queries of the real run, in order.
+	// lookups are the queries of the actual run, in order.
 	lookups []Query
 	// probes counts the runs that have looked for secrets.
 	probes int
@@ -44,7 +45,7 @@ type rendering struct {
 }
 
 func (w *worker) compare(job Job) *Result {
-	c := &comparison{worker: w, job: job, answers: map[Query]answer{}, secrets: map[string]bool{}}
+	c := &comparison{worker: w, job: job, answers: map[Query]answer{}, secrets: sets.New[string]()}
 	before, after := c.render(job.Before), c.render(job.After)
 	before.findSecrets()
 	after.findSecrets()

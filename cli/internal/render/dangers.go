@@ -209,11 +209,11 @@ func (c *comparison) checkAPIs(before, after *rendering) {
 		c.result.Dangers = append(c.result.Dangers, danger)
 	}
 	for _, api := range before.storedAPIs() {
-		need(api, "the installed release has a %s, which the cluster no longer serves, so Helm can neither upgrade nor remove it")
+		need(api, "the installed release uses %s, which the cluster no longer serves, so Helm can neither upgrade nor remove it")
 	}
 	for _, o := range after.objects {
 		if !o.IsHook() || (after.runs(o) && !slices.Contains(inTemplates, o.API())) {
-			need(o.API(), "the chart has a %s, which the cluster does not serve, so Helm fails")
+			need(o.API(), "the chart uses %s, which the cluster does not serve, so Helm fails")
 		}
 	}
 }

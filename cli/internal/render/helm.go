@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"text/template"
 
@@ -16,6 +15,7 @@ import (
 	chart "helm.sh/helm/v4/pkg/chart/v2"
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
@@ -27,12 +27,14 @@ type variant struct {
 	// seed chooses the stand-ins for random values.
 	seed int
 	// masked has the paths of the values that are scrambled, or with omit left out.
-	masked map[string]bool
+	masked sets.Set[string]
 	omit   bool
 	// conceal also masks the Secrets that templates look up, and whatever is not published.
 	conceal bool
 	// lenient turns off the chart's own checks, which a masked value would not pass.
 	lenient bool
+	// noLookups lets every lookup find nothing.
+	noLookups bool
 }
 
 // ReleaseName returns the name that Flux gives Helm, which it shortens to Helm's limit.
@@ -73,8 +75,7 @@ func (r *rendering) run(v variant) ([]diff.Object, error) {
 			return nil, plainError{err}
 		}
 	case len(v.masked) > 0 && !v.omit:
-		defaults, given := maps.Clone(v.masked), leaves(r.values)
-		maps.DeleteFunc(defaults, func(path string, _ bool) bool { return given[path].value != nil })
+		defaults := v.masked.Difference(sets.KeySet(leaves(r.values)))
 		scope["Values"] = common.Values(r.mask(final, defaults, variant{}))
 	}
 	rendered, err := helmchart.Render(context.Background(), c, scope, r.functions(v))

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 )
 
@@ -36,9 +38,17 @@ func (r *rendering) findSecrets() {
 	if r.values == nil || r.job.Offline {
 		return
 	}
+	r.searchValues(variant{lenient: true})
+	// Many charts keep the data of a Secret that exists, and take it from the values only at first.
+	if r.readSecret {
+		r.searchValues(variant{lenient: true, noLookups: true})
+	}
+}
+
+func (r *rendering) searchValues(v variant) {
 	objects := r.objects
-	if r.err != nil {
-		objects, _ = r.run(variant{lenient: true}) // if this fails too, the other side has to tell
+	if r.err != nil || v.noLookups {
+		objects, _ = r.run(v) // if this fails, the other side has to tell
 	}
 	data, given := secretData(objects), leaves(r.values)
 	all, joined := maps.Clone(given), strings.Join(data, "\n")
@@ -48,9 +58,9 @@ func (r *rendering) findSecrets() {
 		_, isGiven := given[path]
 		_, isBool := leaf.value.(bool)
 		switch text := fmt.Sprint(leaf.value); {
-		case isBool || text == "" || r.secrets[path]:
+		case isBool || text == "" || r.secrets.Has(path):
 		case leaf.hasSecretName(isGiven):
-			r.secrets[path] = true
+			r.secrets.Insert(path)
 		case len(data) == 0 || r.chart.switches[text]:
 		// A large chart has too many defaults to try them all, and whoever can read the chart knows them.
 		case isGiven || (strings.Contains(joined, text) && !plainName.MatchString(leaf.name)):
@@ -58,28 +68,25 @@ func (r *rendering) findSecrets() {
 		}
 	}
 	slices.Sort(suspects)
-	r.bisect(suspects, data)
+	r.bisect(v, suspects, data)
 }
 
 // bisect marks those of the suspects on which data depends.
-func (r *rendering) bisect(suspects, data []string) {
+func (r *rendering) bisect(v variant, suspects, data []string) {
 	if len(suspects) == 0 {
 		return
 	}
-	paths := map[string]bool{}
-	for _, path := range suspects {
-		paths[path] = true
-	}
+	v.masked = sets.New(suspects...)
 	r.probes++
-	if objects, err := r.runWithout(variant{masked: paths}); err == nil && slices.Equal(secretData(objects), data) {
+	if objects, err := r.runWithout(v); err == nil && slices.Equal(secretData(objects), data) {
 		return
 	}
 	if len(suspects) == 1 || r.probes >= maxProbes {
-		maps.Copy(r.secrets, paths)
+		r.secrets.Insert(suspects...)
 		return
 	}
-	r.bisect(suspects[:len(suspects)/2], data)
-	r.bisect(suspects[len(suspects)/2:], data)
+	r.bisect(v, suspects[:len(suspects)/2], data)
+	r.bisect(v, suspects[len(suspects)/2:], data)
 }
 
 // secretData returns the values in the Secrets among objects, in order.

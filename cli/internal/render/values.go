@@ -34,7 +34,7 @@ func (r *rendering) composeValues() (err error) {
 	inEffect := leaves(r.values)
 	for path, leaf := range leaves(fromSecrets) {
 		if inEffect[path].value == leaf.value {
-			r.secrets[path] = true
+			r.secrets.Insert(path)
 		}
 	}
 	if release.GetUpgrade().PreserveValues {
@@ -96,6 +96,8 @@ func (r *rendering) lookup(query Query, earlier int, v variant) (map[string]any,
 	switch {
 	case v.actual:
 		r.lookups = append(r.lookups, query)
+	case v.noLookups:
+		return object, nil
 	case slices.Contains(r.lookups, query):
 	case !v.conceal && earlier < len(r.lookups):
 		// A chart that did not find its Secret under a scrambled name would generate new data, as if that came from the name.

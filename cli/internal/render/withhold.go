@@ -14,6 +14,7 @@ import (
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 	"github.com/quintet-dev/quintet/services/appgroup/helmchart"
@@ -37,14 +38,14 @@ func (r *rendering) runWithout(v variant) ([]diff.Object, error) {
 }
 
 // mask returns a copy of values without what the variant takes out. paths are the secrets in them.
-func (r *rendering) mask(values map[string]any, paths map[string]bool, v variant) map[string]any {
+func (r *rendering) mask(values map[string]any, paths sets.Set[string], v variant) map[string]any {
 	public := v.conceal && r.Published != nil
 	return mapTree(node{value: values}, func(n node) any {
 		text, isText := n.value.(string)
 		switch {
 		case public && !r.Published[n.key] && !strings.Contains(r.chart.source, n.key):
 			return nil
-		case !paths[n.path] && (!public || !isText || r.Published[text] || r.chart.switches[text]):
+		case !paths.Has(n.path) && (!public || !isText || r.Published[text] || r.chart.switches[text]):
 			return n.value
 		case v.omit:
 			return nil

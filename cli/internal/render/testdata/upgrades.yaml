@@ -137,6 +137,23 @@
   shows: [replicated]
   notInComments: [billing]
 
+- name: a value that a Secret took at first and now keeps
+  spec: |
+    values: {login: hunter2-Zq9}
+  byServer: |
+    {kind: Secret, metadata: {name: web}, data: {a: aHVudGVyMi1acTk=}}
+  before: |
+    {{- $old := lookup "v1" "Secret" .Release.Namespace "web" }}
+    {apiVersion: v1, kind: Secret, metadata: {name: web}, data: {a: {{ dig "data" "a" (b64enc .Values.login) $old }} }}
+    ---
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {a: b}}
+  after: |
+    {{- $old := lookup "v1" "Secret" .Release.Namespace "web" }}
+    {apiVersion: v1, kind: Secret, metadata: {name: web}, data: {a: {{ dig "data" "a" (b64enc .Values.login) $old }} }}
+    ---
+    {apiVersion: v1, kind: ConfigMap, metadata: {name: web}, data: {a: "{{ .Values.login }}"}}
+  hides: [hunter2-Zq9]
+
 - name: what else is only in the cluster
   setup: |
     {apiVersion: v1, kind: ConfigMap, metadata: {name: site}, data: {city: looked-up}}
