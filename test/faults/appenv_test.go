@@ -81,7 +81,9 @@ kind: AppEnv
 metadata:
   name: %[1]s
   labels: {quintet.dev/wave: "%[2]d"}
-  annotations: {quintet.dev/deliver-to: Deployment/%[1]s, quintet.dev/env-from: Secret/mail}`))
+  annotations: {quintet.dev/deliver-to: Deployment/%[1]s, quintet.dev/env-from: Secret/mail}
+appName: %[1]s
+appOwner: platform`))
 		},
 		until: allHealthy("Secret/mail", "AppEnv/%s"),
 	}}, stagedActs("Secret/mail", "restart Deployment/%s: %s", "", func(r *run, value string) {
