@@ -34,14 +34,14 @@ func Join(findings ...Finding) error {
 	if len(findings) == 0 {
 		return nil
 	}
-	return &joined{findings}
+	return joined(findings)
 }
 
-type joined struct{ findings []Finding }
+type joined []Finding
 
-func (j *joined) Error() string {
-	messages := make([]string, len(j.findings))
-	for i, finding := range j.findings {
+func (j joined) Error() string {
+	messages := make([]string, len(j))
+	for i, finding := range j {
 		messages[i] = finding.Message
 	}
 	return strings.Join(messages, "; ")
@@ -51,8 +51,8 @@ func (j *joined) Error() string {
 func In(errs ...error) []Finding {
 	var findings []Finding
 	for _, err := range errs {
-		if several, ok := errors.AsType[*joined](err); ok {
-			findings = append(findings, several.findings...)
+		if several, ok := errors.AsType[joined](err); ok {
+			findings = append(findings, several...)
 		} else if err != nil {
 			one, _ := errors.AsType[Finding](err)
 			one.Message = err.Error()

@@ -36,12 +36,16 @@ func NewClient(c client.Client, confidential bool) *Client {
 // Current returns [ErrStale] if a cached object is older than our own last write to it. A write that rested on it
 // would only conflict, and a decision about another object would be wrong.
 func (c *Client) Current(cached client.Object) error {
-	if written, ok := c.written.Get(cached.GetUID()); ok {
-		if order, err := resourceversion.CompareResourceVersion(cached.GetResourceVersion(), written.(string)); err == nil && order < 0 {
-			return ErrStale
-		}
+	if written, ok := c.written.Get(cached.GetUID()); ok && Newer(written.(string), cached.GetResourceVersion()) {
+		return ErrStale
 	}
 	return nil
+}
+
+// Newer reports whether one resourceVersion is after another. It is false for any that cannot be compared.
+func Newer(version, than string) bool {
+	order, err := resourceversion.CompareResourceVersion(version, than)
+	return err == nil && order > 0
 }
 
 // Create implements client.Writer.

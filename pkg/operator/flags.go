@@ -10,9 +10,11 @@ import (
 	uberzap "go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
 	"sigs.k8s.io/controller-runtime/pkg/log/zap"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"github.com/quintet-dev/quintet/pkg/notify"
 )
@@ -32,6 +34,8 @@ type Options struct {
 	Logger       logr.Logger
 	// Clock is real unless a test replaces it.
 	Clock clock.PassiveClock
+	// Intercept, if a test sets it, wraps each controller's reconciler.
+	Intercept func(*builder.Builder, reconcile.Reconciler) reconcile.Reconciler
 
 	showVersion   bool
 	notifyURLFile string

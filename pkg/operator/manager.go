@@ -1,7 +1,6 @@
 package operator
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -44,6 +43,7 @@ type Manager struct {
 	Notifier *notify.Sender
 
 	name        string
+	options     Options
 	reporters   map[schema.GroupVersionResource]*status.Reporter
 	collectors  []prometheus.Collector
 	readyChecks []healthz.Checker
@@ -164,8 +164,8 @@ func newManager(ctx context.Context, def Definition, restConfig *rest.Config, op
 	}
 	return &Manager{
 		Manager: mgr, Env: env, Client: guard.NewClient(mgr.GetClient(), def.Confidential),
-		Clock: cmp.Or[clock.PassiveClock](opts.Clock, clock.RealClock{}), Notifier: opts.notifier,
-		name: def.Name, takeover: onElection, reporters: map[schema.GroupVersionResource]*status.Reporter{},
+		Clock: opts.Clock, Notifier: opts.notifier,
+		name: def.Name, options: opts, takeover: onElection, reporters: map[schema.GroupVersionResource]*status.Reporter{},
 	}, nil
 }
 

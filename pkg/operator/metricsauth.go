@@ -34,7 +34,7 @@ type reviewer struct {
 }
 
 // guardMetrics lets in only the callers that Kubernetes authenticates and authorizes. controller-runtime's filter
-// does the same, but links in the API server's libraries, with CEL and gRPC, which cost much of an operator's memory.
+// does the same, but links in the API server's libraries, with CEL and gRPC: a binary of 54 MiB against 34.
 func guardMetrics(config *rest.Config, httpClient *http.Client) (metricsserver.Filter, error) {
 	tokens, err := authentication.NewForConfigAndClient(config, httpClient)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,22 +68,49 @@ func (w widgets) definition() operator.Definition {
 	return operator.Definition{
 		Name:     "widgets",
 		Requires: []schema.GroupVersionResource{w.resource},
+		Schemes:  []func(*runtime.Scheme) error{w.addToScheme},
 		Setup: func(_ context.Context, mgr *operator.Manager) error {
 			if !mgr.APIs.Has(w.resource) {
 				return nil
 			}
 			reporter := mgr.Reporter(w.resource)
-			return ctrl.NewControllerManagedBy(mgr).For(w.object()).Complete(operator.RetryConflicts(reconcile.Func(
+			return mgr.Complete(ctrl.NewControllerManagedBy(mgr).For(&Widget{}), reconcile.Func(
 				func(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-					before := w.object()
+					before := &Widget{}
 					if err := mgr.GetClient().Get(ctx, req.NamespacedName, before); err != nil {
 						reporter.Forget(req.NamespacedName)
 						return reconcile.Result{}, client.IgnoreNotFound(err)
 					}
 					return reconcile.Result{}, reporter.Report(ctx, before, judged(before))
-				})))
+				}))
 		},
 	}
+}
+
+func (w widgets) addToScheme(scheme *runtime.Scheme) error {
+	scheme.AddKnownTypes(w.resource.GroupVersion(), &Widget{}, &WidgetList{})
+	metav1.AddToGroupVersion(scheme, w.resource.GroupVersion())
+	return nil
+}
+
+type Widget struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Status            widgetStatus `json:"status,omitzero"`
+}
+
+func (w *Widget) DeepCopyObject() runtime.Object {
+	return &Widget{w.TypeMeta, *w.DeepCopy(), widgetStatus{w.Status.Total, slices.Clone(w.Status.Conditions)}}
+}
+
+type WidgetList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata"`
+	Items           []Widget `json:"items"`
+}
+
+func (l *WidgetList) DeepCopyObject() runtime.Object {
+	return &WidgetList{l.TypeMeta, l.ListMeta, slices.Clone(l.Items)}
 }
 
 type widgetStatus struct {
@@ -96,14 +124,13 @@ func statusOf(widget *unstructured.Unstructured) (s widgetStatus) {
 	return s
 }
 
-func judged(widget *unstructured.Unstructured) *unstructured.Unstructured {
-	s, outcome := statusOf(widget), status.Ready("Fine", "nothing is wrong")
-	if widget.GetLabels()["broken"] != "" {
+func judged(widget *Widget) *Widget {
+	after, outcome := widget.DeepCopyObject().(*Widget), status.Ready("Fine", "nothing is wrong")
+	if widget.Labels["broken"] != "" {
 		outcome = status.Stalled("Broken", "remove the label")
 	}
-	outcome.Apply(&s.Conditions, widget.GetGeneration())
-	after := widget.DeepCopy()
-	after.Object["status"], _ = runtime.DefaultUnstructuredConverter.ToUnstructured(&s)
+	after.Status.Total = 1
+	outcome.Apply(&after.Status.Conditions, widget.Generation)
 	return after
 }
 
@@ -142,7 +169,7 @@ func TestAnOptionalCRDIsUsedOnceItArrivesAndAgainWhenItChanges(t *testing.T) {
 	env.InstallCRDs(t, crd)
 	widget := w.object()
 	require.NoError(t, env.Client.Create(t.Context(), widget))
-	env.WaitFor(t, widget, func(c *assert.CollectT) { assert.Equal(c, map[string]any{"total": int64(0)}, widget.Object["status"]) })
+	env.WaitFor(t, widget, func(c *assert.CollectT) { assert.Equal(c, map[string]any{"total": int64(1)}, widget.Object["status"]) })
 
 	upgraded := w.crd(t, fullStatus)
 	require.NoError(t, env.Client.Patch(t.Context(), upgraded, client.MergeFrom(crd)))

@@ -33,13 +33,9 @@ func Enqueue(q Queue, keys ...types.NamespacedName) {
 
 // EnqueueAt asks for passes with a priority. Ordinary events have 0.
 func EnqueueAt(q Queue, priority int, keys ...types.NamespacedName) {
-	ranked, ok := q.(priorityqueue.PriorityQueue[reconcile.Request])
+	ranked := q.(priorityqueue.PriorityQueue[reconcile.Request]) // controller-runtime's default
 	for _, key := range keys {
-		if request := (reconcile.Request{NamespacedName: key}); ok {
-			ranked.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, request)
-		} else {
-			q.Add(request)
-		}
+		ranked.AddWithOpts(priorityqueue.AddOpts{Priority: &priority}, reconcile.Request{NamespacedName: key})
 	}
 }
 
@@ -76,12 +72,4 @@ func (i *Inbox) AddAfter(key types.NamespacedName, delay time.Duration) {
 	if q := i.queue.Load(); q != nil {
 		(*q).AddAfter(reconcile.Request{NamespacedName: key}, delay)
 	}
-}
-
-// Len is the number of objects that are due for a pass.
-func (i *Inbox) Len() int {
-	if q := i.queue.Load(); q != nil {
-		return (*q).Len()
-	}
-	return 0
 }

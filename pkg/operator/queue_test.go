@@ -30,7 +30,7 @@ func TestALargeFanOutWaitsForSmallerOnesAndSmallOnesKeepTheirOrder(t *testing.T)
 		inbox.Add(keys...)
 		total += size
 	}
-	require.Equal(t, total, inbox.Len())
+	require.Equal(t, total, q.Len())
 
 	var served []string
 	for range total {

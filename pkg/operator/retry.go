@@ -23,28 +23,18 @@ const (
 	longestRest = 2 * time.Second
 )
 
-// Complete builds a controller whose lost and refused writes are retried by [RetryConflicts].
+// Complete builds a controller whose lost and refused writes are retried.
 func (m *Manager) Complete(b *builder.Builder, r reconcile.Reconciler) error {
-	r = RetryConflicts(r)
-	jumping, inTest := m.Clock.(JumpingClock)
-	if !inTest {
-		return b.Complete(r)
+	if r = retryConflicts(r); m.options.Intercept != nil {
+		r = m.options.Intercept(b, r)
 	}
-	inbox := &Inbox{}
-	return b.WatchesRawSource(inbox).Complete(reconcile.Func(func(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
-		began := m.Clock.Now()
-		result, err := r.Reconcile(ctx, req)
-		if result.RequeueAfter > 0 {
-			jumping.AfterJumpPast(began.Add(result.RequeueAfter), func() { inbox.Add(req.NamespacedName) })
-		}
-		return result, err
-	}))
+	return b.Complete(r)
 }
 
-// RetryConflicts repeats, with backoff, a pass that lost a guarded write or had one refused. With a cache, losing
+// retryConflicts repeats, with backoff, a pass that lost a guarded write or had one refused. With a cache, losing
 // is ordinary and is neither logged nor counted. A reconciler reports a refusal in its object's status, with
 // [guard.Stalled], and then returns it.
-func RetryConflicts(r reconcile.Reconciler) reconcile.Reconciler {
+func retryConflicts(r reconcile.Reconciler) reconcile.Reconciler {
 	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](firstRetry, lastRetry)
 	var restUntil sync.Map
 	return reconcile.Func(func(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {

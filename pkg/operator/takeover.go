@@ -10,13 +10,14 @@ import (
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/wait"
 	toolscache "k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/quintet-dev/quintet/pkg/guard"
 )
 
 const (
@@ -96,7 +97,7 @@ func (f followed) catchUp(ctx context.Context) error {
 	err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
 		obj := item.(metav1.Object)
 		existing.Insert(toolscache.MetaObjectToName(obj))
-		if newest == "" || isNewer(obj.GetResourceVersion(), newest) {
+		if newest == "" || guard.Newer(obj.GetResourceVersion(), newest) {
 			newest = obj.GetResourceVersion()
 		}
 		return nil
@@ -107,16 +108,11 @@ func (f followed) catchUp(ctx context.Context) error {
 
 	deleted := func(item any) bool {
 		obj, ok := item.(metav1.Object)
-		return ok && !existing.Has(toolscache.MetaObjectToName(obj)) && !isNewer(obj.GetResourceVersion(), listedAt)
+		return ok && !existing.Has(toolscache.MetaObjectToName(obj)) && !guard.Newer(obj.GetResourceVersion(), listedAt)
 	}
 	return wait.PollUntilContextCancel(ctx, takeoverPoll, true, func(context.Context) (bool, error) {
 		store := f.informer.GetStore()
 		reached := cmp.Or(store.LastStoreSyncResourceVersion(), f.informer.LastSyncResourceVersion())
-		return !isNewer(newest, reached) && !slices.ContainsFunc(store.List(), deleted), nil
+		return !guard.Newer(newest, reached) && !slices.ContainsFunc(store.List(), deleted), nil
 	})
-}
-
-func isNewer(version, than string) bool {
-	order, err := resourceversion.CompareResourceVersion(version, than)
-	return err == nil && order > 0
 }

@@ -3,7 +3,9 @@ package status
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"sync"
 
@@ -38,41 +40,28 @@ type Reporter struct {
 
 // NewReporter returns a Reporter for the objects of api.
 func NewReporter(c client.StatusClient, recorder events.EventRecorder, api served.API) *Reporter {
-	r := &Reporter{client: c, recorder: recorder, api: api, outcomes: map[types.NamespacedName]Outcome{}}
-	r.storesConditions = len(r.storable(map[string]any{"conditions": []any{}})) > 0
-	return r
+	return &Reporter{
+		client: c, recorder: recorder, api: api, outcomes: map[types.NamespacedName]Outcome{},
+		storesConditions: api.HasStatus && api.Stores("status", "conditions"),
+	}
 }
 
 // Report publishes after's status, whose conditions come from Outcome.Apply. before is the object as it was
-// read, or as our last write returned it; only the status may differ between the two. Objects may be typed or
-// unstructured.
+// read, or as our last write returned it; only the status may differ between the two. They must be typed, and
+// have a field Status.
 //
 // It writes only if the part of the status that the served CRD can store has changed, so a CRD with fewer
 // status fields, or none, causes no write loop. The write is guarded by before's resourceVersion, and after
 // receives the new one. When the state or reason changes it then records an Event.
 func (r *Reporter) Report(ctx context.Context, before, after client.Object) error {
-	if conditions, same := sameStatus(before, after); same {
-		r.announce(after, Of(conditions), Of(conditions))
-		return nil
-	}
-	old, err := statusOf(before)
-	if err != nil {
-		return err
-	}
-	next, err := statusOf(after)
-	if err != nil {
-		return err
-	}
-	escapeConditions(next)
-	stored, outcome := outcomeOf(old), outcomeOf(next)
-
-	old, next = r.storable(old), r.storable(next)
-	if !reflect.DeepEqual(old, next) {
-		if err := r.write(ctx, before, after, old, next); err != nil {
+	old, next := statusOf(before), statusOf(after)
+	// The comparison spares most passes the conversion to JSON values.
+	if r.api.HasStatus && !reflect.DeepEqual(old, next) {
+		if err := r.write(ctx, before, after); err != nil {
 			return err
 		}
 	}
-	r.announce(after, stored, outcome)
+	r.announce(after, outcomeOf(old), outcomeOf(next))
 	return nil
 }
 
@@ -91,15 +80,27 @@ func (r *Reporter) Event(obj runtime.Object, eventType, reason, message string) 
 	r.recorder.Eventf(obj, nil, eventType, reason, "Reconcile", "%s", Note(message))
 }
 
-func (r *Reporter) storable(status map[string]any) map[string]any {
-	if !r.api.HasStatus {
-		return map[string]any{}
-	}
-	r.api.Prune(map[string]any{"status": status})
-	return status
+// storable returns obj's status as the JSON values that the served CRD would keep.
+func (r *Reporter) storable(obj client.Object) (map[string]any, error) {
+	// An object with nothing but the status spares the other fields the conversion, and leaves out what obj would.
+	blank := reflect.New(reflect.TypeOf(obj).Elem())
+	blank.Elem().FieldByName("Status").Set(reflect.ValueOf(statusOf(obj)).Elem())
+	whole, err := runtime.DefaultUnstructuredConverter.ToUnstructured(blank.Interface())
+	r.api.Prune(whole)
+	status, _ := whole["status"].(map[string]any)
+	return status, err
 }
 
-func (r *Reporter) write(ctx context.Context, before, after client.Object, old, next map[string]any) error {
+func (r *Reporter) write(ctx context.Context, before, after client.Object) error {
+	old, oldErr := r.storable(before)
+	next, nextErr := r.storable(after)
+	if err := errors.Join(oldErr, nextErr); err != nil {
+		return fmt.Errorf("read status: %w", err)
+	}
+	escapeConditions(next)
+	if maps.EqualFunc(old, next, reflect.DeepEqual) {
+		return nil
+	}
 	patch, err := json.Marshal(map[string]any{
 		"metadata": map[string]any{"resourceVersion": before.GetResourceVersion()},
 		"status":   replacing(old, next),
@@ -160,45 +161,13 @@ func (r *Reporter) announce(obj client.Object, stored, outcome Outcome) {
 	}
 }
 
-// sameStatus spares most passes over a typed object the conversion to JSON values.
-func sameStatus(before, after client.Object) (conditions []metav1.Condition, same bool) {
-	old, next := statusField(before), statusField(after)
-	if !next.IsValid() || !reflect.DeepEqual(old.Addr().Interface(), next.Addr().Interface()) {
-		return nil, false
-	}
-	if field := next.FieldByName("Conditions"); field.IsValid() {
-		conditions, same = reflect.TypeAssert[[]metav1.Condition](field)
-	}
-	return conditions, same
+// statusOf returns a pointer to a typed object's status.
+func statusOf(obj client.Object) any {
+	return reflect.ValueOf(obj).Elem().FieldByName("Status").Addr().Interface()
 }
 
-// statusField is not valid for an unstructured object.
-func statusField(obj client.Object) reflect.Value {
-	return reflect.ValueOf(obj).Elem().FieldByName("Status")
-}
-
-// statusOf returns a copy of obj's status as JSON values.
-func statusOf(obj client.Object) (map[string]any, error) {
-	whole, err := runtime.DefaultUnstructuredConverter.ToUnstructured(onlyStatus(obj))
-	if err != nil {
-		return nil, fmt.Errorf("read status: %w", err)
-	}
-	status, ok := whole["status"].(map[string]any)
-	if !ok || status == nil {
-		return map[string]any{}, nil
-	}
-	return runtime.DeepCopyJSON(status), nil
-}
-
-// onlyStatus spares a typed object's other fields the conversion.
-func onlyStatus(obj client.Object) any {
-	status := statusField(obj)
-	if !status.IsValid() {
-		return obj
-	}
-	blank := reflect.New(reflect.TypeOf(obj).Elem())
-	blank.Elem().FieldByName("Status").Set(status)
-	return blank.Interface()
+func outcomeOf(status any) Outcome {
+	return Of(reflect.ValueOf(status).Elem().FieldByName("Conditions").Interface().([]metav1.Condition))
 }
 
 // Note returns a message as the text of an Event.
@@ -213,14 +182,4 @@ func escapeConditions(status map[string]any) {
 			condition["message"] = Truncate(Escape(message), maxMessageBytes)
 		}
 	}
-}
-
-func outcomeOf(status map[string]any) Outcome {
-	var typed struct {
-		Conditions []metav1.Condition `json:"conditions"`
-	}
-	if runtime.DefaultUnstructuredConverter.FromUnstructured(status, &typed) != nil {
-		return Outcome{}
-	}
-	return Of(typed.Conditions)
 }

@@ -52,8 +52,8 @@ func (c *Clock) Advance(by time.Duration) {
 	c.fireDue()
 }
 
-// AfterJumpPast implements operator.JumpingClock.
-func (c *Clock) AfterJumpPast(deadline time.Time, fire func()) {
+// afterJumpPast calls fire when a jump has taken the clock to the deadline or beyond.
+func (c *Clock) afterJumpPast(deadline time.Time, fire func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.timers = append(c.timers, timer{deadline, fire})

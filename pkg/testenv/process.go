@@ -8,13 +8,17 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/metrics"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/quintet-dev/quintet/pkg/operator"
 )
@@ -26,11 +30,16 @@ const quietPeriod = 300 * time.Millisecond
 type Process struct {
 	probeAddress string
 	stop         func()
+	clock        *Clock
+	// passes counts the reconciles under way.
+	passes atomic.Int64
 
 	mu      sync.Mutex
 	logs    bytes.Buffer
 	writes  []string
 	refused []string
+	// queues holds those of the controllers that run.
+	queues sets.Set[operator.Queue]
 }
 
 // Run starts an operator as its ServiceAccount, and waits until it is ready. It stops when the test ends; the
@@ -46,10 +55,10 @@ func (e *Env) Run(t testing.TB, def operator.Definition, args ...string) *Proces
 // in a transport that delays or fails requests.
 func (e *Env) Launch(t testing.TB, def operator.Definition, config *rest.Config, args ...string) *Process {
 	t.Helper()
-	p := &Process{probeAddress: FreeAddress(t)}
+	p := &Process{probeAddress: FreeAddress(t), clock: ClockOf(t), queues: sets.New[operator.Queue]()}
 	opts, err := operator.ParseFlags(def, append([]string{"--health-probe-bind-address=" + p.probeAddress}, args...), logWriter{p})
 	require.NoError(t, err)
-	opts.Clock = ClockOf(t)
+	opts.Clock, opts.Intercept = p.clock, p.intercept
 	config = rest.CopyConfig(config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return recordingTransport{p, next} })
 
@@ -107,33 +116,48 @@ func (p *Process) Writes() []string {
 
 // RequireQuiet waits until the operator has had no work and made no write for a moment, which an operator in a
 // write loop never reaches. To show that a restart writes nothing, follow it with a check that Writes is empty.
-// The work queues are those of the whole test binary, so it does not suit parallel tests.
 func (p *Process) RequireQuiet(t testing.TB) {
 	t.Helper()
 	since, seen := time.Now(), 0
 	Eventually(t, func(c *assert.CollectT) {
 		writes := p.Writes()
-		if len(writes) != seen || busy(c) {
+		if len(writes) != seen || p.busy() {
 			since, seen = time.Now(), len(writes)
 		}
 		assert.Greater(c, time.Since(since), quietPeriod, "still at work; last writes: %v", writes[max(0, seen-5):])
 	})
 }
 
-func busy(c *assert.CollectT) bool {
-	families, err := metrics.Registry.Gather()
-	require.NoError(c, err)
-	for _, family := range families {
-		if family.GetName() != "controller_runtime_active_workers" {
-			continue
+func (p *Process) busy() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.passes.Load() > 0 || slices.ContainsFunc(p.queues.UnsortedList(), func(q operator.Queue) bool { return q.Len() > 0 })
+}
+
+// intercept follows one controller's work. A queue's timers run on real time, so it has the clock fire them too.
+func (p *Process) intercept(b *builder.Builder, r reconcile.Reconciler) reconcile.Reconciler {
+	inbox := &operator.Inbox{}
+	b.WatchesRawSource(source.Func(func(ctx context.Context, q operator.Queue) error {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.queues.Insert(q)
+		context.AfterFunc(ctx, func() {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.queues.Delete(q)
+		})
+		return inbox.Start(ctx, q)
+	}))
+	return reconcile.Func(func(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+		p.passes.Add(1)
+		defer p.passes.Add(-1)
+		began := p.clock.Now()
+		result, err := r.Reconcile(ctx, req)
+		if result.RequeueAfter > 0 {
+			p.clock.afterJumpPast(began.Add(result.RequeueAfter), func() { inbox.Add(req.NamespacedName) })
 		}
-		for _, metric := range family.GetMetric() {
-			if metric.GetGauge().GetValue() > 0 {
-				return true
-			}
-		}
-	}
-	return false
+		return result, err
+	})
 }
 
 type logWriter struct{ *Process }
