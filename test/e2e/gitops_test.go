@@ -20,39 +20,18 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/test/sandbox/chartserver"
 )
 
-// kustomizationCRD has no schema, since the controller is all that the test needs of this part of Flux.
-const kustomizationCRD = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: kustomizations.kustomize.toolkit.fluxcd.io}
-spec:
-  group: kustomize.toolkit.fluxcd.io
-  names: {kind: Kustomization, listKind: KustomizationList, plural: kustomizations}
-  scope: Namespaced
-  versions:
-    - name: v1
-      served: true
-      storage: true
-      subresources: {status: {}}
-      schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
-`
-
 // The repository is suspended, so that nothing is cloned and the test can supply its artifact.
-const kustomization = `
+const repository = `
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata: {name: git, namespace: NS}
 spec: {url: "https://git.invalid/platform", interval: 1h, suspend: true}
----
-apiVersion: kustomize.toolkit.fluxcd.io/v1
-kind: Kustomization
-metadata: {name: platform, namespace: NS}
-spec: {interval: 1h, prune: true, sourceRef: {kind: GitRepository, name: git}}
 `
 
 const sourcesInGit = `
@@ -120,10 +99,10 @@ metadata:
   name: release-WAVE
   namespace: NS
   labels: {quintet.dev/wave: "WAVE", apps.cozystack.io/application.kind: InGit, apps.cozystack.io/application.group: apps.cozystack.io}
-  annotations: {kustomize.toolkit.fluxcd.io/ssa: IfNotPresent}
 spec:
   interval: 1h
-  chart: {spec: {chart: app, version: 1.0.0, sourceRef: {kind: HelmRepository, name: charts, namespace: NS}}}
+  chart: {spec: {chart: app, sourceRef: {kind: HelmRepository, name: charts, namespace: NS}}}
+  values: {note: first}
 `
 
 func TestStagedRolloutsAndARollbackSurviveFluxsNextApply(t *testing.T) {
@@ -135,14 +114,21 @@ func TestStagedRolloutsAndARollbackSurviveFluxsNextApply(t *testing.T) {
 	}
 	u := cliUser{T: t, namespace: env.Namespace(t)}
 	u.reinstall("function", "--set", "pulsar.serviceUrl=pulsar://broker.invalid")
-	env.InstallCRDs(t, testenv.ReadCRDs(t, fstest.MapFS{"crd.yaml": {Data: []byte(kustomizationCRD)}})...)
+	env.InstallCRDs(t, testenv.ReadCRDs(t, os.DirFS(testenv.Path(t, "test/ship/testdata/flux")))...)
 	require.NoError(t, box.StartFluxController(t.Context(), "kustomize-controller"))
-	apply(t, "%s", u.fill(kustomization))
+	apply(t, "%s", u.fill(repository))
+	// At first, an ordinary apply that waits for nothing.
+	u.applyKustomization("wait", "healthCheckExprs", "ignore")
 	t.Cleanup(func() { u.kubectlInNamespace("delete", "cozystackresourcedefinition", u.namespace) })
-	charts := chartserver.New(t, chartserver.Build(t, "app", "1.0.0", nil), chartserver.Build(t, "app", "2.0.0", nil))
-	commit := func(password, image, version string) {
-		u.commit(fmt.Sprintf(sourcesInGit, password, image, version, charts.URL) +
+	charts := chartserver.New(t, chartserver.Build(t, "app", "1.0.0", nil), chartserver.Build(t, "app", "2.0.0", nil),
+		chartserver.Build(t, "app-ha", "2.0.0", nil))
+	manifests := func(password, image, version string, oldNew ...string) string {
+		return strings.NewReplacer(oldNew...).Replace(fmt.Sprintf(sourcesInGit, password, image, version, charts.URL) +
 			strings.ReplaceAll(targetsInGit, "WAVE", "0") + strings.ReplaceAll(targetsInGit, "WAVE", "1"))
+	}
+	commit := func(password, image, version string, oldNew ...string) {
+		u.push(manifests(password, image, version, oldNew...))
+		u.reconcile()
 	}
 	get := func(kinds, template string) string {
 		return u.kubectlInNamespace("get", kinds, "--template={{range .items}}"+template+" {{end}}")
@@ -162,7 +148,8 @@ func TestStagedRolloutsAndARollbackSurviveFluxsNextApply(t *testing.T) {
 		assert.Equal(t, before, get("deployments,helmreleases", specs))
 	}
 
-	commit("old", "tools:1", "1.0.0")
+	const gate = `, quintet.dev/approve-waves: "1"`
+	commit("old", "tools:1", "1.0.0", gate, "")
 	for _, source := range []string{"secret/db -n NS", "package/tools -n NS", "cozystackresourcedefinition/NS"} {
 		u.awaitOutput("history "+source, `\n1 .* Good`)
 	}
@@ -183,6 +170,57 @@ func TestStagedRolloutsAndARollbackSurviveFluxsNextApply(t *testing.T) {
 	requireTargets("new new new", "app:1 app:1 tools:1 tools:1", "2.0.0 2.0.0")
 	assert.Regexp(t, `\n2 .*kustomize-controller +RolledBack`, u.run(0, "history package/tools -n NS"))
 	assert.NotRegexp(t, `\n3 `, u.run(0, "history package/tools -n NS"))
+
+	t.Log("values still change, and the definition keeps the version")
+	const releases = "{{.spec.chart.spec.chart}}@{{.spec.chart.spec.version}}:{{.spec.values.note}}"
+	commit("new", "tools:1", "2.0.0", "note: first", "note: second")
+	assert.Equal(t, "app@2.0.0:second app@2.0.0:second ", get("helmreleases", releases))
+
+	t.Log("with the manual's Kustomization, it also keeps the chart's name, whatever the releases say in Git")
+	u.applyKustomization()
+	renamed := []string{"chart: {name: app,", "chart: {name: app-ha,", gate, "", "{chart: app,", "{chart: app, version: 1.0.0,"}
+	commit("new", "tools:1", "2.0.0", renamed...)
+	commit("new", "tools:1", "2.0.0", append(renamed, "note: first", "note: third")...)
+	assert.Equal(t, "app-ha@2.0.0:third app-ha@2.0.0:third ", get("helmreleases", releases))
+
+	t.Log("and Flux fails on a change that is delivered but does not work")
+	u.apply(tenantsFunction)
+	u.push(manifests("new", "tools:1", "2.0.0", renamed...) + unstagedPackage)
+	u.reconcileUntil(`"reason":"HealthCheckFailed"`, "Package/"+u.namespace+"/shared status: 'Failed'")
+	u.kubectlInNamespace("wait", "package/shared", "--for=condition=Ready", "--timeout=0")
+}
+
+const unstagedPackage = `
+---
+apiVersion: fs.functionstream.github.io/v1alpha1
+kind: Package
+metadata: {name: shared, namespace: NS}
+spec: {functionType: {cloud: {image: "shared:broken"}}, modules: {run: {}}}
+`
+
+// tenantsFunction is not in Git, so Flux learns of its failure only from its Package.
+const tenantsFunction = `
+apiVersion: fs.functionstream.github.io/v1alpha1
+kind: Function
+metadata: {name: tenant, namespace: NS}
+spec: {package: shared, module: run, patches: [{patch: "spec: {progressDeadlineSeconds: 3}"}]}
+`
+
+// applyKustomization applies the one in the manual, without some fields of its spec.
+func (u cliUser) applyKustomization(without ...string) {
+	page, err := os.ReadFile(testenv.Path(u, "docs", "gitops.md"))
+	require.NoError(u, err)
+	_, example, _ := strings.Cut(string(page), "```yaml\n")
+	example, _, _ = strings.Cut(example, "```")
+	objects, err := testenv.DecodeObjects(example)
+	require.NoError(u, err)
+	objects[0].SetNamespace(u.namespace)
+	for _, field := range without {
+		unstructured.RemoveNestedField(objects[0].Object, "spec", field)
+	}
+	text, err := objects[0].MarshalJSON()
+	require.NoError(u, err)
+	apply(u.T, "%s", text)
 }
 
 func (u cliUser) kubectlInNamespace(args ...string) string {
@@ -192,8 +230,8 @@ func (u cliUser) kubectlInNamespace(args ...string) string {
 	return output
 }
 
-// commit makes the manifests the repository's artifact, and waits until Flux has applied them.
-func (u cliUser) commit(manifests string) {
+// push makes the manifests the repository's artifact.
+func (u cliUser) push(manifests string) {
 	var archive bytes.Buffer
 	zipped := gzip.NewWriter(&archive)
 	files := tar.NewWriter(zipped)
@@ -204,16 +242,18 @@ func (u cliUser) commit(manifests string) {
 	u.kubectlInNamespace("patch", "gitrepository/git", "--subresource=status", "--type=merge", fmt.Sprintf(
 		`--patch={"status":{"artifact":{"path":"all.tar.gz","url":"%s/all.tar.gz","revision":"main@sha256:%[2]x","digest":"sha256:%[2]x",`+
 			`"lastUpdateTime":%q}}}`, server.URL, sha256.Sum256(archive.Bytes()), time.Now().Format(time.RFC3339)))
-	u.reconcile()
 }
 
 // reconcile has Flux apply the present commit now.
-func (u cliUser) reconcile() {
+func (u cliUser) reconcile() { u.reconcileUntil(`"reason":"ReconciliationSucceeded"`) }
+
+func (u cliUser) reconcileUntil(texts ...string) {
 	token := rand.Text()
 	u.kubectlInNamespace("annotate", "--overwrite", "kustomization/platform", "reconcile.fluxcd.io/requestedAt="+token)
 	testenv.Eventually(u, func(c *assert.CollectT) {
 		state := u.kubectlInNamespace("get", "kustomization/platform", "--output=jsonpath={.status}")
-		assert.Contains(c, state, token)
-		assert.Contains(c, state, `"reason":"ReconciliationSucceeded"`)
+		for _, text := range append(texts, token) {
+			assert.Contains(c, state, text)
+		}
 	})
 }

@@ -77,6 +77,7 @@ EOF
 // checkExamples has the API server check every example. One with no kind must be values for a chart.
 func checkExamples(t *testing.T) {
 	require.NoError(t, box.Apply(t.Context(), read(t, testenv.Path(t, "deploy/examples/appenv/applicationmanager-crd.yaml"))))
+	env.InstallCRDs(t, testenv.ReadCRDs(t, os.DirFS("testdata/flux"))...)
 	pages, charts := map[string]string{}, map[string]chart{}
 	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
 		for _, file := range glob(t, testenv.Path(t, pattern)) {
