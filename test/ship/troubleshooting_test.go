@@ -20,7 +20,7 @@ import (
 // neverStalled are the Reason constants that need no entry: they report success, progress or a warning.
 var neverStalled = regexp.MustCompile(`^(RolloutComplete|AllHealthy|Available|ScaledToZero|Succeeded|Failed|Progressing|` +
 	`ResolvingChart|BucketUnavailable|ReleaseNotReady|UndeclaredModule|RequiredConfigMissing|NoInputTopic|EmptyTopic|` +
-	`SinkFeedsSource)$`)
+	`SinkFeedsSource|PodStuck)$`)
 
 func TestEveryStalledReasonHasATroubleshootingEntry(t *testing.T) {
 	page := read(t, testenv.Path(t, "docs/troubleshooting.md"))
