@@ -114,7 +114,7 @@ func TestCozystackPinsARange(t *testing.T) {
 	t.Log("Flux was asked to reconcile with", releases[0].Status.LastHandledReconcileAt)
 
 	charts.Add(pinnedChart(t, "1.1.0", brokenContent))
-	releases = f.awaitRevisions(`1\.1\.0.* was rolled back .*failed: NS/r0`, 1, 1, 1)
+	releases = f.awaitRevisions(`(?s)1\.1\.0.* was rolled back .*failed: NS/r0`, 1, 1, 1)
 	assert.EqualValues(t, 2, releases[1].Generation, "only the pin has touched it")
 
 	charts.Add(pinnedChart(t, "1.2.0", "second"))
