@@ -126,10 +126,7 @@ func (s *session) push() *cobra.Command {
 		for _, file := range files {
 			pkg, err := s.readPackage(file)
 			if err != nil {
-				return fmt.Errorf("%s: %w", file, err)
-			}
-			if err := addProvenance(&pkg, file); err != nil {
-				return fmt.Errorf("%s: %w", file+provenanceSuffix, err)
+				return err
 			}
 			packages = append(packages, pkg)
 		}
@@ -143,45 +140,45 @@ func (s *session) push() *cobra.Command {
 	return cmd
 }
 
-func (s *session) readPackage(name string) (preview.Package, error) {
+const provenanceSuffix = ".prov"
+
+// readPackage checks an archive, and the provenance file beside it if there is one.
+func (s *session) readPackage(name string) (pkg preview.Package, err error) {
+	raw, err := s.readFile(name)
+	if err == nil {
+		pkg, err = preview.Inspect(raw)
+	}
+	if err != nil {
+		return pkg, fmt.Errorf("%s: %w", name, err)
+	}
+	prov, err := s.readFile(name + provenanceSuffix)
+	if err == nil {
+		err = pkg.SetProvenance(prov)
+	}
+	if err != nil && !errors.Is(err, os.ErrNotExist) {
+		return pkg, fmt.Errorf("%s: %w", name+provenanceSuffix, err)
+	}
+	return pkg, nil
+}
+
+func (s *session) readFile(name string) ([]byte, error) {
 	source := s.streams.In
 	if name != "-" {
-		if info, err := os.Stat(name); err != nil {
-			return preview.Package{}, errors.Unwrap(err)
-		} else if info.IsDir() {
-			return preview.Package{}, errors.New("it is a folder; push the archive that helm package makes of it")
-		}
 		file, err := os.Open(name)
 		if err != nil {
-			return preview.Package{}, errors.Unwrap(err)
+			return nil, errors.Unwrap(err)
 		}
 		defer file.Close()
+		if info, err := file.Stat(); err == nil && info.IsDir() {
+			return nil, errors.New("it is a folder; push the archive that helm package makes of it")
+		}
 		source = file
 	}
 	raw, err := io.ReadAll(io.LimitReader(source, manifest.MaxBytes+1))
-	if err != nil {
-		return preview.Package{}, err
-	} else if len(raw) > manifest.MaxBytes {
-		return preview.Package{}, fmt.Errorf("it is past the limit of %d MiB", manifest.MaxBytes>>20)
+	if len(raw) > manifest.MaxBytes {
+		return nil, fmt.Errorf("it is past the limit of %d MiB", manifest.MaxBytes>>20)
 	}
-	return preview.Inspect(raw)
-}
-
-const provenanceSuffix = ".prov"
-
-func addProvenance(pkg *preview.Package, archive string) error {
-	file, err := os.Open(archive + provenanceSuffix)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return errors.Unwrap(err)
-	}
-	defer file.Close()
-	prov, err := io.ReadAll(io.LimitReader(file, helmapp.MaxProvenanceBytes+1))
-	if err != nil {
-		return err
-	}
-	return pkg.SetProvenance(prov)
+	return raw, err
 }
 
 func (s *session) review(action helmapp.Action, short string) *cobra.Command {
@@ -211,11 +208,11 @@ func (s *session) list() *cobra.Command {
 			if err := c.Require(versionKind()); err != nil {
 				return err
 			}
-			versions, err := listVersions(ctx, c)
+			versions, err := preview.List(ctx, c.Discovery.RESTClient(), c.Client)
 			if err != nil {
 				return err
 			}
-			versions = slices.DeleteFunc(append([]preview.Version{}, versions...), func(v preview.Version) bool {
+			versions = slices.DeleteFunc(versions, func(v preview.Version) bool {
 				return (len(args) > 0 && v.Chart != args[0]) || (state != "" && string(v.State) != state)
 			})
 			return s.show(versions, func(screen view.Screen) { printVersions(screen, versions) })
@@ -224,10 +221,6 @@ func (s *session) list() *cobra.Command {
 	cmd.Flags().StringVar(&state, "state", "", "List only the versions in one state: "+strings.Join(states, ", "))
 	_ = cmd.RegisterFlagCompletionFunc("state", cobra.FixedCompletions(states, cobra.ShellCompDirectiveNoFileComp))
 	return s.withOutput(cmd)
-}
-
-func listVersions(ctx context.Context, c *cluster.Cluster) ([]preview.Version, error) {
-	return preview.ListWithoutPackages(ctx, c.Discovery.RESTClient(), c.Client)
 }
 
 var states = []string{"draft", "submitted", "passed", "rejected", "active", "suspended"}
@@ -258,7 +251,7 @@ func printVersions(screen view.Screen, versions []preview.Version) {
 
 func (s *session) completeCharts(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	return s.fromCluster(cmd, func(ctx context.Context, c *cluster.Cluster) (words []string) {
-		versions, _ := listVersions(ctx, c)
+		versions, _ := preview.List(ctx, c.Discovery.RESTClient(), c.Client)
 		for _, v := range versions {
 			if len(args) == 0 {
 				words = append(words, v.Chart)

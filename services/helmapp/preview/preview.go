@@ -89,18 +89,6 @@ func Describe(v *v1alpha1.HelmApplicationVersion) Version {
 	return version
 }
 
-// List returns every version, by chart name and then highest first. A chart
-// name and version can occur more than once; at most one of those is served.
-func List(ctx context.Context, reader client.Reader) ([]Version, error) {
-	stored, err := observe.Versions(ctx, reader)
-	slices.SortFunc(stored, plan.ListOrder)
-	var versions []Version
-	for i := range stored {
-		versions = append(versions, Describe(&stored[i]))
-	}
-	return versions, err
-}
-
 // ForVersion says what v, whole and with its status, would settle as if it were stored.
 func ForVersion(ctx context.Context, reader client.Reader, v *v1alpha1.HelmApplicationVersion) (Version, error) {
 	inBucket := len(v.Spec.Data) == 0

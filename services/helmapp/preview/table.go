@@ -1,85 +1,69 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/pager"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/helmapp/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/helmapp/internal/observe"
 	"github.com/quintet-dev/quintet/services/helmapp/internal/plan"
 )
 
-var errFewColumns = errors.New("the CRD lacks printer columns")
-
-// ListWithoutPackages returns what List does, from the printer columns that api serves, and so downloads no package.
-// On a CRD without those columns, such as KubeSphere's, it calls List.
-func ListWithoutPackages(ctx context.Context, api rest.Interface, reader client.Reader) ([]Version, error) {
-	var stored []plan.Version
-	pages := pager.New(func(ctx context.Context, next metav1.ListOptions) (runtime.Object, error) {
-		return readTable(ctx, api, next)
-	})
-	err := pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
-		stored = append(stored, *item.(*plan.Version))
-		return nil
-	})
-	if errors.Is(err, errFewColumns) {
-		return List(ctx, reader)
-	} else if err != nil {
-		return nil, fmt.Errorf("list versions: %w", err)
+// List returns every version, by chart name and then highest first. A chart name and version can occur more than once;
+// at most one of those is served.
+//
+// It reads the printer columns that api serves, and so downloads no package. On a CRD without those columns, such as
+// KubeSphere's, it reads whole objects.
+func List(ctx context.Context, api rest.Interface, reader client.Reader) ([]Version, error) {
+	stored, whole, err := readTable(ctx, api)
+	if whole {
+		stored, err = observe.Versions(ctx, reader)
 	}
 	slices.SortFunc(stored, plan.ListOrder)
 	versions := make([]Version, len(stored))
 	for i := range stored {
 		versions[i] = Describe(&stored[i])
-		versions[i].Served = plan.LastSeenServable(&stored[i])
+		versions[i].Served = versions[i].Served || (!whole && plan.LastSeenServable(&stored[i]))
 	}
-	return versions, nil
+	return versions, err
 }
 
-// readTable returns one page of versions that have their metadata and the fields that the columns show.
-func readTable(ctx context.Context, api rest.Interface, next metav1.ListOptions) (*v1alpha1.HelmApplicationVersionList, error) {
-	reply := api.Get().AbsPath("/apis", v1alpha1.GroupVersion.String(), "helmapplicationversions").
-		SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io").
-		Param("limit", fmt.Sprint(next.Limit)).Param("continue", next.Continue).Do(ctx)
-	body, err := reply.Raw()
-	if err != nil {
-		return nil, reply.Error() // which has the server's own words
-	}
-	var table metav1.Table
-	if err := json.Unmarshal(body, &table); err != nil {
-		return nil, err
-	}
-	positions := map[string]int{}
-	for i, column := range table.ColumnDefinitions {
-		positions[column.Name] = i
-	}
-	page := &v1alpha1.HelmApplicationVersionList{ListMeta: table.ListMeta, Items: make([]plan.Version, len(table.Rows))}
-	for i, row := range table.Rows {
-		if err := json.Unmarshal(row.Object.Raw, &page.Items[i]); err != nil {
-			return nil, err
+// readTable returns versions that have their metadata and the fields that the columns show.
+func readTable(ctx context.Context, api rest.Interface) (versions []plan.Version, fewColumns bool, err error) {
+	for next := ""; ; {
+		reply := api.Get().AbsPath("/apis", v1alpha1.GroupVersion.String(), "helmapplicationversions").
+			SetHeader("Accept", "application/json;as=Table;v=v1;g=meta.k8s.io").Param("limit", "500").Param("continue", next).Do(ctx)
+		body, _ := reply.Raw() // its error lacks the server's own words
+		var table metav1.Table
+		if err := cmp.Or(reply.Error(), json.Unmarshal(body, &table)); err != nil {
+			return nil, false, fmt.Errorf("list versions: %w", err)
 		}
-		complete := true
-		fillFromColumns(&page.Items[i], func(column string) (text string) {
-			position, found := positions[column]
-			if complete = complete && found; found {
-				text, _ = row.Cells[position].(string)
+		for _, row := range table.Rows {
+			var v plan.Version
+			if err := json.Unmarshal(row.Object.Raw, &v); err != nil {
+				return nil, false, err
 			}
-			return text
-		})
-		if !complete {
-			return nil, errFewColumns
+			fillFromColumns(&v, func(column string) (text string) {
+				i := slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool { return c.Name == column })
+				if fewColumns = fewColumns || i < 0; i >= 0 {
+					text, _ = row.Cells[i].(string)
+				}
+				return text
+			})
+			versions = append(versions, v)
+		}
+		if next = table.Continue; next == "" || fewColumns {
+			return versions, fewColumns, nil
 		}
 	}
-	return page, nil
 }
 
 func fillFromColumns(v *plan.Version, cell func(column string) string) {

@@ -3,7 +3,6 @@ package controller
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"reflect"
 	"slices"
 	"strconv"
@@ -41,18 +40,14 @@ func setupApps(mgr *operator.Manager, c cluster) error {
 		Name: "ks_cm_helm_application_operation_total", Help: "Apps and store copies that were created or deleted.",
 	}, []string{"verb", "name", "appstore"})
 	mgr.Collect(r.operations)
-	if err := mgr.AddMetricsServerExtraHandler("/kapis/metrics", serveOnly(r.operations)); err != nil {
+	only := prometheus.NewRegistry()
+	only.MustRegister(r.operations)
+	if err := mgr.AddMetricsServerExtraHandler("/kapis/metrics", promhttp.HandlerFor(only, promhttp.HandlerOpts{})); err != nil {
 		return err
 	}
 	return mgr.Complete(ctrl.NewControllerManagedBy(mgr).Named("helmapplication").
 		Watches(&plan.App{}, handler.EnqueueRequestsFromMapFunc(familiesOfApp), builder.WithPredicates(notOwnRefusal)).
 		Watches(&plan.Version{}, importsLast(familyOfVersion)), r)
-}
-
-func serveOnly(collector prometheus.Collector) http.Handler {
-	registry := prometheus.NewRegistry()
-	registry.MustRegister(collector)
-	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
 
 // familiesOfApp gives two ids for an origin that has the name of another app's copy.

@@ -129,12 +129,11 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 	if _, err := mgr.GetCache().GetInformer(ctx, &v1alpha1.HelmCategory{}); err != nil {
 		return err
 	}
-	return errors.Join(
-		setupApps(mgr, c),
-		setupVersions(mgr, c, store, o),
-		setupCategories(mgr, c, o.countDelay),
-		repo.Setup(ctx, mgr, o.repo, store, o.recent),
-	)
+	if err := errors.Join(setupApps(mgr, c), setupVersions(mgr, c, store, o), setupCategories(mgr, c, o.countDelay)); err != nil {
+		return err
+	}
+	// This opens a port, which only a manager that starts will close. So it follows all that a change of CRDs can fail.
+	return repo.Setup(ctx, mgr, o.repo, store, o.recent)
 }
 
 func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {

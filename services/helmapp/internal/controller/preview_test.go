@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"net/http"
 	"net/http/httputil"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -37,11 +38,15 @@ func (w *world) requireListsAgree() (bytesRead int) {
 	})
 	counted, err := client.New(config, client.Options{Scheme: env.Client.Scheme(), Mapper: env.Client.RESTMapper()})
 	require.NoError(w, err)
-	got, err := preview.ListWithoutPackages(w.Context(), discovery.NewDiscoveryClientForConfigOrDie(config).RESTClient(), counted)
+	got, err := preview.List(w.Context(), discovery.NewDiscoveryClientForConfigOrDie(config).RESTClient(), counted)
 	require.NoError(w, err)
-	want, err := preview.List(w.Context(), env.Client)
-	require.NoError(w, err)
-	require.Equal(w, want, got)
+	var whole v1alpha1.HelmApplicationVersionList
+	require.NoError(w, env.Client.List(w.Context(), &whole))
+	slices.SortFunc(whole.Items, plan.ListOrder)
+	require.Len(w, got, len(whole.Items))
+	for i := range got {
+		require.Equal(w, preview.Describe(&whole.Items[i]), got[i])
+	}
 
 	store, err := publish.Open(w.Context(), counted, publish.Options{})
 	require.NoError(w, err)
@@ -69,7 +74,7 @@ func TestPreviewsAgreeWithWhatThenHappens(t *testing.T) {
 	for i, reason := range []string{"Served", "VersionTaken", "MetadataMismatch", "Served"} {
 		w.waitReason(versions[i], reason)
 	}
-	listed, err := preview.List(t.Context(), env.Client)
+	listed, err := preview.List(t.Context(), discovery.NewDiscoveryClientForConfigOrDie(env.Config).RESTClient(), env.Client)
 	require.NoError(t, err)
 	require.ElementsMatch(t, expected, listed)
 	assert.Equal(t, []string{"2.0.0", "0.9.0"}, []string{listed[0].Version, listed[3].Version})

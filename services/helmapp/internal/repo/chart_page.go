@@ -15,19 +15,11 @@ import (
 
 type chartPage struct {
 	frame
-	Shown                     row
-	Versions                  []row
-	Description, Home         string
-	OCICommand, FluxManifests string
-	Values                    string
-	Readme                    template.HTML
-	Unreadable                bool
-}
-
-type missingPage struct {
-	frame
-	// Chart is set if the store serves other versions of it.
-	Chart string
+	Shown      *plan.Version
+	Versions   []*plan.Version
+	Values     string
+	Readme     template.HTML
+	Unreadable bool
 }
 
 func (h *handler) serveChartPage(w http.ResponseWriter, req *http.Request) {
@@ -35,7 +27,7 @@ func (h *handler) serveChartPage(w http.ResponseWriter, req *http.Request) {
 	for _, e := range h.catalog.current().versionsOf(req.PathValue("chart")) {
 		versions = append(versions, e.version)
 	}
-	shown := defaultVersion(versions)
+	page, shown := chartPage{frame: frame{URL: h.publicURL(req)}, Versions: versions}, defaultVersion(versions)
 	// In a link that was typed, the plus sign of a build reads as a space.
 	wanted := strings.ReplaceAll(req.URL.Query().Get("version"), " ", "+")
 	if wanted != "" {
@@ -43,23 +35,16 @@ func (h *handler) serveChartPage(w http.ResponseWriter, req *http.Request) {
 	}
 	if len(versions) == 0 || shown < 0 {
 		// The address is not repeated, or a link could make the store say anything.
-		missing := &missingPage{frame: frame{Title: "This chart is not available"}}
-		if len(versions) > 0 {
-			missing.Title, missing.Chart = "This version is not available", versions[0].Spec.Name
+		page.Title = "This version is not available"
+		if len(versions) == 0 {
+			page.Title = "This chart is not available"
 		}
-		h.writePage(w, req, http.StatusNotFound, "missing.html", missing)
+		h.writePage(w, req, http.StatusNotFound, "missing.html", &page)
 		return
 	}
 
-	v, repoURL := versions[shown], h.publicURL(req)
-	page := chartPage{
-		frame: frame{Title: v.Spec.Name + " " + v.Spec.Version}, Description: v.Spec.Description, Home: webLink(v.Spec.Home),
-		OCICommand: ociCommand(v, repoURL), FluxManifests: fluxManifests(v, repoURL),
-	}
-	for _, v := range versions {
-		page.Versions = append(page.Versions, newRow(v, shellWord(repoURL)))
-	}
-	page.Shown = page.Versions[shown]
+	v := versions[shown]
+	page.Shown, page.Title = v, v.Spec.Name+" "+v.Spec.Version
 	if err := h.addDocuments(req.Context(), v, &page); err != nil {
 		h.log.Error(err, "Cannot show a chart's README and values", "version", v.Name)
 		page.Unreadable = true

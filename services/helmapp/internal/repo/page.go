@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,11 +21,15 @@ import (
 //go:embed *.html
 var pageSources embed.FS
 
-var pages = template.Must(template.ParseFS(pageSources, "*.html"))
+var pages = template.Must(template.New("").Funcs(template.FuncMap{
+	"command": command, "file": plan.FileName, "signer": signerOf, "shellWord": shellWord, "webLink": webLink,
+	"ociCommand": ociCommand, "fluxManifests": fluxManifests,
+}).ParseFS(pageSources, "*.html"))
 
 // frame is what every page needs.
 type frame struct {
-	Title, Nonce string
+	// URL is the repository's.
+	Title, URL, Nonce string
 }
 
 // newNonce returns what lets the page's own style and script, and nothing else, take effect.
@@ -37,8 +40,8 @@ func (f *frame) newNonce() string {
 
 type pageData struct {
 	frame
-	Query, URL string
-	Sections   []*section
+	Query    string
+	Sections []*section
 }
 
 type section struct {
@@ -49,18 +52,12 @@ type section struct {
 type card struct {
 	Name, Description, Home string
 	// Versions is highest first. Install is the one that helm would pick.
-	Versions []row
-	Install  row
-}
-
-type row struct {
-	Chart, Version, AppVersion, Created, File, Command string
-	Digest, Signer                                     string
-	Deprecated, Signed                                 bool
+	Versions []*plan.Version
+	Install  *plan.Version
 }
 
 func (h *handler) servePage(w http.ResponseWriter, req *http.Request) {
-	data := pageData{frame: frame{Title: "App store"}, URL: shellWord(h.publicURL(req))}
+	data := pageData{frame: frame{Title: "App store", URL: h.publicURL(req)}}
 	data.Query = strings.TrimSpace(req.URL.Query().Get("q"))
 	var apps v1alpha1.HelmApplicationList
 	var categories v1alpha1.HelmCategoryList
@@ -71,7 +68,7 @@ func (h *handler) servePage(w http.ResponseWriter, req *http.Request) {
 		h.pageFailed(w, req, err)
 		return
 	}
-	data.Sections = arrange(h.catalog.current().served, storeCopies(apps.Items, versions.Items), categories.Items, data)
+	data.Sections = arrange(h.catalog.current().served, storeCopies(apps.Items, versions.Items), categories.Items, data.Query)
 	h.writePage(w, req, http.StatusOK, "page.html", &data)
 }
 
@@ -127,7 +124,7 @@ func storeCopies(apps []plan.App, versions []plan.Version) map[string]*plan.App 
 }
 
 // arrange lists what the index holds, as the store copies present it. Edits to an origin do not show.
-func arrange(served []*entry, copies map[string]*plan.App, categories []v1alpha1.HelmCategory, page pageData) []*section {
+func arrange(served []*entry, copies map[string]*plan.App, categories []v1alpha1.HelmCategory, query string) []*section {
 	fallback := &section{Name: v1alpha1.DefaultCategoryName}
 	sections, byName := []*section{}, map[string]*section{}
 	for _, category := range categories {
@@ -144,7 +141,7 @@ func arrange(served []*entry, copies map[string]*plan.App, categories []v1alpha1
 	for _, versions := range groupByApp(served) {
 		app := cmp.Or(copies[versions[0].AppID()], &plan.App{})
 		home := cmp.Or(byName[plan.CategoryOf(app)], fallback)
-		if c := newCard(app, versions, page.URL); matches(page.Query, c, home, versions) {
+		if c := newCard(app, versions); matches(query, c, home) {
 			home.Apps = append(home.Apps, c)
 		}
 	}
@@ -168,14 +165,6 @@ func groupByApp(served []*entry) [][]*plan.Version {
 	return groups
 }
 
-func newRow(v *plan.Version, repoURL string) row {
-	return row{
-		Chart: v.Spec.Name, Version: v.Spec.Version, AppVersion: v.Spec.AppVersion, Deprecated: v.Spec.Deprecated,
-		Created: v.CreatedAt().UTC().Format(time.DateOnly), File: chartsPath + plan.FileName(v), Command: command(v, repoURL),
-		Digest: v.Spec.Digest, Signer: signerOf(v), Signed: len(v.Spec.Provenance) > 0,
-	}
-}
-
 // defaultVersion returns the position of the highest version that is not a prerelease, or else of the highest.
 func defaultVersion(versions []*plan.Version) int {
 	return max(0, slices.IndexFunc(versions, func(v *plan.Version) bool {
@@ -184,17 +173,12 @@ func defaultVersion(versions []*plan.Version) int {
 	}))
 }
 
-func newCard(app *plan.App, versions []*plan.Version, repoURL string) *card {
-	c := &card{}
-	for _, v := range versions {
-		c.Versions = append(c.Versions, newRow(v, repoURL))
+func newCard(app *plan.App, versions []*plan.Version) *card {
+	v := versions[defaultVersion(versions)]
+	return &card{
+		Name: cmp.Or(app.Spec.Name, v.Spec.Name), Description: cmp.Or(app.Spec.Description, v.Spec.Description),
+		Home: cmp.Or(webLink(app.Spec.AppHome), webLink(v.Spec.Home)), Versions: versions, Install: v,
 	}
-	stable := defaultVersion(versions)
-	chart := versions[stable].Spec
-	c.Install = c.Versions[stable]
-	c.Name, c.Description = cmp.Or(app.Spec.Name, chart.Name), cmp.Or(app.Spec.Description, chart.Description)
-	c.Home = cmp.Or(webLink(app.Spec.AppHome), webLink(chart.Home))
-	return c
 }
 
 var notInReleaseName = regexp.MustCompile(`[^a-z0-9]+`)
@@ -216,7 +200,7 @@ func helmCommand(v *plan.Version, chart string) string {
 }
 
 func command(v *plan.Version, repoURL string) string {
-	return helmCommand(v, v.Spec.Name) + " --repo " + repoURL
+	return helmCommand(v, v.Spec.Name) + " --repo " + shellWord(repoURL)
 }
 
 var plainWord = regexp.MustCompile(`^[A-Za-z0-9._+:/-]+$`)
@@ -229,9 +213,9 @@ func shellWord(text string) string {
 }
 
 // matches reports whether each word of the query occurs in what describes the app.
-func matches(query string, c *card, s *section, versions []*plan.Version) bool {
+func matches(query string, c *card, s *section) bool {
 	parts := []string{c.Name, c.Description, s.Name}
-	for _, v := range versions {
+	for _, v := range c.Versions {
 		parts = append(append(parts, v.Spec.Name), v.Spec.Keywords...)
 	}
 	text := strings.ToLower(strings.Join(parts, " "))

@@ -107,7 +107,7 @@ func TestAcceptsGzip(t *testing.T) {
 
 func TestCommands(t *testing.T) {
 	v := published("My_App", "1.0.0+b", "", noon)
-	assert.Equal(t, `helm install my-app My_App --version 1.0.0+b --repo 'http://a;b'\''c'`, command(v, shellWord("http://a;b'c")))
+	assert.Equal(t, `helm install my-app My_App --version 1.0.0+b --repo 'http://a;b'\''c'`, command(v, "http://a;b'c"))
 	v.Spec.Type = "library"
 	assert.Equal(t, "helm pull My_App --version 1.0.0+b --repo http://store", command(v, "http://store"))
 }

@@ -86,54 +86,40 @@ func Setup(ctx context.Context, mgr *operator.Manager, opts Options, store *buck
 		Name: "quintet_helmapp_repo_requests_total", Help: "Requests to the repository, by status code.",
 	}, []string{"code"})
 	mgr.Collect(requests)
-	s := &server{address: opts.Address, listening: make(chan struct{})}
-	s.handler = promhttp.InstrumentHandlerCounter(requests, h.routes(opts.AuthDir))
-	if opts.CertDir != "" {
-		s.certs, err = certwatcher.New(filepath.Join(opts.CertDir, "tls.crt"), filepath.Join(opts.CertDir, "tls.key"))
-		if err != nil {
-			return fmt.Errorf("--repo-cert-path: %w", err)
+	err = mgr.AddReadyzCheck("repo", func(*http.Request) error {
+		if !h.synced() {
+			return errors.New("the repository index is not complete yet")
 		}
-		if err := mgr.Add(s.certs); err != nil {
-			return err
-		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	return errors.Join(mgr.Add(s), mgr.AddReadyzCheck("repo", func(*http.Request) error {
-		select {
-		case <-s.listening:
-			if h.synced() {
-				return nil
-			}
-		default:
-		}
-		return errors.New("the repository index is not complete yet")
-	}))
-}
-
-// server listens only once the manager has filled its caches, which is when it is started.
-type server struct {
-	address   string
-	handler   http.Handler
-	certs     *certwatcher.CertWatcher
-	listening chan struct{}
-}
-
-func (*server) NeedLeaderElection() bool { return false }
-
-func (s *server) Start(ctx context.Context) error {
-	listener, err := net.Listen("tcp", s.address)
+	listener, err := listen(mgr, opts)
 	if err != nil {
 		return fmt.Errorf("listen for the repository: %w", err)
 	}
-	if s.certs != nil {
-		listener = tls.NewListener(listener, &tls.Config{GetCertificate: s.certs.GetCertificate, MinVersion: tls.VersionTLS12})
-	}
-	close(s.listening)
-	return (&manager.Server{
+	return mgr.Add(&manager.Server{
 		Name: "repository", Listener: listener, ShutdownTimeout: new(10 * time.Second),
 		Server: &http.Server{
-			Handler: s.handler, ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute,
+			Handler:           promhttp.InstrumentHandlerCounter(requests, h.routes(opts.AuthDir)),
+			ReadHeaderTimeout: 10 * time.Second, WriteTimeout: 5 * time.Minute, IdleTimeout: 2 * time.Minute,
 		},
-	}).Start(ctx)
+	})
+}
+
+func listen(mgr manager.Manager, opts Options) (net.Listener, error) {
+	if opts.CertDir == "" {
+		return net.Listen("tcp", opts.Address)
+	}
+	certs, err := certwatcher.New(filepath.Join(opts.CertDir, "tls.crt"), filepath.Join(opts.CertDir, "tls.key"))
+	if err != nil {
+		return nil, fmt.Errorf("--repo-cert-path: %w", err)
+	}
+	if err := mgr.Add(certs); err != nil {
+		return nil, err
+	}
+	return tls.Listen("tcp", opts.Address, &tls.Config{GetCertificate: certs.GetCertificate, MinVersion: tls.VersionTLS12})
 }
 
 // webLink returns text if it is an http or https URL, and otherwise nothing.
