@@ -19,7 +19,7 @@ func WithRoute(ctx context.Context, route func(direct http.RoundTripper) http.Ro
 type Repositories struct{ session *chartrepo.Session }
 
 // NewRepositories contacts nothing.
-func NewRepositories() *Repositories { return &Repositories{chartrepo.NewSession(chartrepo.Limits{})} }
+func NewRepositories() *Repositories { return &Repositories{chartrepo.NewSession("")} }
 
 // Chart is a version that a repository has.
 type Chart struct {
@@ -32,10 +32,8 @@ type Chart struct {
 func (r *Repositories) Resolve(
 	ctx context.Context, url string, credentials map[string][]byte, name, version string,
 ) (Chart, error) {
-	repository := chartrepo.Repository{URL: url, Credentials: chartrepo.CredentialsFromSecret(credentials)}
+	repository := chartrepo.Repository{URL: url, Credentials: credentials}
 	resolved, err := r.session.Resolve(ctx, repository, name, version)
-	return Chart{resolved.Version, func(ctx context.Context) ([]byte,
-		error) {
-		return r.session.Download(ctx, repository, resolved)
-	}}, err
+	download := func(ctx context.Context) ([]byte, error) { return r.session.Download(ctx, repository, resolved) }
+	return Chart{resolved.Version, download}, err
 }

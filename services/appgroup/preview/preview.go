@@ -3,7 +3,6 @@
 package preview
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -158,18 +157,12 @@ func releasePruner(ctx context.Context, reader client.Reader) func(map[string]an
 	return nil
 }
 
-// applied returns the group as the API server would store it.
+// applied returns the group as the API server would store it. given has the defaults of its schema.
 func applied(stored, given *v1alpha1.ApplicationGroup) *v1alpha1.ApplicationGroup {
 	group := stored.DeepCopy()
 	group.Name, group.Spec, group.Annotations = given.Name, *given.Spec.DeepCopy(), map[string]string{}
 	maps.Copy(group.Annotations, stored.Annotations)
 	maps.Copy(group.Annotations, given.Annotations)
-	for _, app := range group.Spec.Applications {
-		if app.Spec != nil {
-			app.Spec.Chart.Version = cmp.Or(app.Spec.Chart.Version, "*")
-			app.Spec.Release.Interval = cmp.Or(app.Spec.Release.Interval, "5m")
-		}
-	}
 	if stored.UID == "" || !reflect.DeepEqual(asJSON(group.Spec), asJSON(stored.Spec)) {
 		group.Generation++
 	}

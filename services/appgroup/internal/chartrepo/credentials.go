@@ -7,42 +7,31 @@ import (
 	"time"
 )
 
-// Credentials are all optional. They stay in memory.
-type Credentials struct {
-	Username, Password string
-	// Cert and Key are a client certificate, and CA adds to the system's roots. All are PEM data.
-	Cert, Key, CA []byte
-	// DockerConfig holds logins by host. As in Flux, it counts only for a registry, and there it beats Username.
-	DockerConfig []byte
-}
+// Credentials are the data of a Secret, and stay in memory. All keys are optional: username and password; the PEM data
+// tls.crt, tls.key and ca.crt; and .dockerconfigjson, which as in Flux counts only for a registry, and there beats username.
+type Credentials map[string][]byte
 
-// CredentialsFromSecret reads the keys username, password, tls.crt, tls.key, ca.crt and .dockerconfigjson.
-func CredentialsFromSecret(data map[string][]byte) Credentials {
-	return Credentials{
-		Username:     string(data["username"]),
-		Password:     string(data["password"]),
-		Cert:         data["tls.crt"],
-		Key:          data["tls.key"],
-		CA:           data["ca.crt"],
-		DockerConfig: data[".dockerconfigjson"],
-	}
-}
+// HasPassword reports whether there is a user name or a password.
+func (c Credentials) HasPassword() bool { return len(c["username"])+len(c["password"]) > 0 }
+
+// HasTLS reports whether there is a client certificate or a CA.
+func (c Credentials) HasTLS() bool { return len(c["tls.crt"])+len(c["ca.crt"]) > 0 }
 
 func (c Credentials) httpClient(timeout time.Duration) (*http.Client, error) {
 	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if len(c.Cert) > 0 || len(c.Key) > 0 {
-		pair, err := tls.X509KeyPair(c.Cert, c.Key)
+	if len(c["tls.crt"]) > 0 || len(c["tls.key"]) > 0 {
+		pair, err := tls.X509KeyPair(c["tls.crt"], c["tls.key"])
 		if err != nil {
 			return nil, failf(ErrInvalid, "tls.crt and tls.key must hold a PEM certificate and its key: %v", err)
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
-	if len(c.CA) > 0 {
+	if len(c["ca.crt"]) > 0 {
 		roots, err := x509.SystemCertPool()
 		if err != nil {
 			roots = x509.NewCertPool()
 		}
-		if !roots.AppendCertsFromPEM(c.CA) {
+		if !roots.AppendCertsFromPEM(c["ca.crt"]) {
 			return nil, failf(ErrInvalid, "ca.crt holds no PEM certificate")
 		}
 		config.RootCAs = roots

@@ -7,31 +7,18 @@ import (
 	"regexp"
 )
 
-// The causes of an *Error, for errors.Is. One with none of them is a network or server fault.
+// The causes that callers act on, for errors.Is. Any other failure may pass.
 var (
 	// ErrNotFound means that the repository answered, and has no such chart, version or archive.
 	ErrNotFound = errors.New("chart or version not found")
-	// ErrUnauthorized means that the repository answered 401 or 403.
-	ErrUnauthorized = errors.New("not authorized")
-	// ErrNotIndex means that the URL serves no Helm repository index.
-	ErrNotIndex = errors.New("not a repository index")
-	// ErrTooLarge means that an index or archive is over its limit.
-	ErrTooLarge = errors.New("too large")
-	// ErrDigestMismatch means that an archive is not the one that was resolved.
-	ErrDigestMismatch = errors.New("digest mismatch")
 	// ErrInvalid means that retrying cannot help: a malformed URL, range or PEM block, or a library chart.
 	ErrInvalid = errors.New("invalid request")
 )
 
-// Error is a failure to get something from a repository.
-type Error struct {
-	// URL is the repository's, without any user name or password.
-	URL string
-	Err error
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("repository %s: %v", e.URL, e.Err) }
-func (e *Error) Unwrap() error { return e.Err }
+var (
+	errNotIndex = errors.New("not a repository index")
+	errTooLarge = errors.New("too large")
+)
 
 // A pattern rather than url.Parse, because a URL that does not parse must not leak either.
 var userinfo = regexp.MustCompile(`^([^/]*//)?[^/]*@`)
@@ -40,7 +27,7 @@ func located(repo Repository, err error) error {
 	if err == nil {
 		return nil
 	}
-	return &Error{URL: userinfo.ReplaceAllString(repo.URL, "$1"), Err: err}
+	return fmt.Errorf("repository %s: %w", userinfo.ReplaceAllString(repo.URL, "$1"), err)
 }
 
 // failure has a cause that errors.Is finds but the message does not repeat.
@@ -61,7 +48,7 @@ func statusError(what string, code int, ifMissing error) error {
 	answer := fmt.Sprintf("%s: %d %s", what, code, http.StatusText(code))
 	switch code {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return failf(ErrUnauthorized, "%s: check the credentials in the Secret that authSecretRef names", answer)
+		return fmt.Errorf("%s: check the credentials in the Secret that authSecretRef names", answer)
 	case http.StatusNotFound, http.StatusGone:
 		return failf(ifMissing, "%s: %v", answer, ifMissing)
 	default:

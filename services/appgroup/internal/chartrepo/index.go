@@ -19,7 +19,7 @@ type index struct {
 	base        *url.URL
 	credentials Credentials
 	client      *http.Client
-	limits      Limits
+	limits      limits
 	entries     indexEntries
 }
 
@@ -69,15 +69,15 @@ func (r *index) entry(name, version string) indexEntry {
 	return entries[slices.IndexFunc(entries, func(e indexEntry) bool { return e.version == version })]
 }
 
-func (r *index) describe(_ context.Context, name, version string) (description, error) {
+func (r *index) describe(_ context.Context, name, version string) (Chart, error) {
 	entry := r.entry(name, version)
-	found := description{chartType: entry.chartType}
+	found := Chart{Name: name, Version: version, kind: entry.chartType}
 	if entry.digest != "" {
-		found.digest = "sha256:" + strings.TrimPrefix(strings.ToLower(entry.digest), "sha256:")
+		found.Digest = "sha256:" + strings.TrimPrefix(strings.ToLower(entry.digest), "sha256:")
 	}
 	target, err := r.archiveURL(name, version)
 	if err == nil && target.Host != r.base.Host && origin(target) == origin(r.base) {
-		found.host = target.Host
+		found.Host = target.Host
 	}
 	return found, err
 }
@@ -85,7 +85,7 @@ func (r *index) describe(_ context.Context, name, version string) (description, 
 func (r *index) archiveURL(name, version string) (*url.URL, error) {
 	link, err := url.Parse(r.entry(name, version).url)
 	if err != nil {
-		return nil, failf(ErrNotIndex, "the index gives a malformed URL for %s %s", name, version)
+		return nil, failf(errNotIndex, "the index gives a malformed URL for %s %s", name, version)
 	}
 	target := r.base.ResolveReference(link)
 	if !link.IsAbs() && link.Host == "" && link.RawQuery == "" {
@@ -120,12 +120,12 @@ func (r *index) download(ctx context.Context, name, version string) ([]byte, err
 		return nil, err
 	}
 	defer func() { _ = response.Body.Close() }()
-	archive, err := io.ReadAll(io.LimitReader(response.Body, r.limits.ChartBytes+1))
+	archive, err := io.ReadAll(io.LimitReader(response.Body, r.limits.chartBytes+1))
 	if err != nil {
 		return nil, requestError(what, err, r.limits)
 	}
-	if int64(len(archive)) > r.limits.ChartBytes {
-		return nil, tooLarge(what, r.limits.ChartBytes)
+	if int64(len(archive)) > r.limits.chartBytes {
+		return nil, tooLarge(what, r.limits.chartBytes)
 	}
 	return archive, nil
 }
@@ -137,8 +137,8 @@ func (r *index) request(ctx context.Context, what string, target *url.URL, etag 
 		return nil, requestError(what, err, r.limits)
 	}
 	// An index may point anywhere; the password is for the repository alone.
-	if c := r.credentials; c.Username+c.Password != "" && origin(target) == origin(r.base) {
-		request.SetBasicAuth(c.Username, c.Password)
+	if c := r.credentials; c.HasPassword() && origin(target) == origin(r.base) {
+		request.SetBasicAuth(string(c["username"]), string(c["password"]))
 	}
 	if etag != "" {
 		request.Header.Set("If-None-Match", etag)
@@ -155,14 +155,14 @@ func (r *index) request(ctx context.Context, what string, target *url.URL, etag 
 }
 
 func tooLarge(what string, limit int64) error {
-	return failf(ErrTooLarge, "%s is larger than the limit of %d bytes", what, limit)
+	return failf(errTooLarge, "%s is larger than the limit of %d bytes", what, limit)
 }
 
 // requestError words a transport failure the same way each time, so that a
 // status which quotes it is not rewritten for a new local port number.
-func requestError(what string, err error, limits Limits) error {
+func requestError(what string, err error, limits limits) error {
 	if failed, ok := errors.AsType[net.Error](err); ok && failed.Timeout() {
-		return failf(context.DeadlineExceeded, "%s: no complete answer within %s", what, limits.Timeout)
+		return failf(context.DeadlineExceeded, "%s: no complete answer within %s", what, limits.timeout)
 	}
 	if failed, ok := errors.AsType[*net.DNSError](err); ok {
 		return failf(err, "%s: cannot resolve the host %s", what, failed.Name)

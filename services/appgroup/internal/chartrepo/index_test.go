@@ -1,13 +1,16 @@
 package chartrepo
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -53,13 +56,21 @@ func withPassword(next http.Handler) http.HandlerFunc {
 	}
 }
 
-var login = CredentialsFromSecret(map[string][]byte{"username": []byte("ada"), "password": []byte("secret")})
+var login = Credentials{"username": []byte("ada"), "password": []byte("secret")}
 
 func indexOf(entry string) string { return "apiVersion: v1\nentries:\n  app:\n  - {" + entry + "}\n" }
 
 var repository = site{
 	"/index.yaml":  indexOf("version: v1, urls: [files/a.tgz], digest: " + strings.TrimPrefix(Digest([]byte(archive)), "sha256:")),
 	"/files/a.tgz": archive,
+}
+
+// sessionWith has the given limits in place of the usual ones.
+func sessionWith(given limits) *Session {
+	session := NewSession("")
+	usual := session.limits
+	session.limits = limits{cmp.Or(given.timeout, usual.timeout), cmp.Or(given.indexBytes, usual.indexBytes), cmp.Or(given.chartBytes, usual.chartBytes)}
+	return session
 }
 
 // fetch resolves and downloads app.
@@ -110,7 +121,7 @@ func TestIndexForms(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			url := serve(t, site{"/stable/index.yaml": test.index, "/stable/a.tgz": archive})
 			for _, suffix := range []string{"/stable", "/stable/"} {
-				chart, err := fetch(t.Context(), NewSession(Limits{}), Repository{URL: url + suffix}, "*")
+				chart, err := fetch(t.Context(), NewSession(""), Repository{URL: url + suffix}, "*")
 				require.NoError(t, err)
 				assert.Equal(t, Chart{Name: "app", Version: test.version}, chart)
 			}
@@ -121,16 +132,16 @@ func TestIndexForms(t *testing.T) {
 func TestErrorsNameTheURLAndTheCause(t *testing.T) {
 	tests := map[string]struct {
 		handler http.Handler
-		limits  Limits
+		limits  limits
 		cause   error
 		want    string
 	}{
-		"no password": {handler: withPassword(repository), cause: ErrUnauthorized, want: "index.yaml: 401 Unauthorized"},
-		"no index":    {handler: site{}, cause: ErrNotIndex, want: "index.yaml: 404 Not Found: not a repository index"},
+		"no password": {handler: withPassword(repository), want: "index.yaml: 401 Unauthorized"},
+		"no index":    {handler: site{}, cause: errNotIndex, want: "index.yaml: 404 Not Found: not a repository index"},
 		"a web page": {
-			handler: site{"/index.yaml": "<html>hello</html>"}, cause: ErrNotIndex, want: "not a repository index (it reads as text/html",
+			handler: site{"/index.yaml": "<html>hello</html>"}, cause: errNotIndex, want: "not a repository index (it reads as text/html",
 		},
-		"other YAML": {handler: site{"/index.yaml": "name: app"}, cause: ErrNotIndex, want: "not a repository index"},
+		"other YAML": {handler: site{"/index.yaml": "name: app"}, cause: errNotIndex, want: "not a repository index"},
 		"another chart": {
 			handler: site{"/index.yaml": "{apiVersion: v1, entries: {apps: [], db: []}}"}, cause: ErrNotFound,
 			want: `no chart "app"; it has apps`,
@@ -143,8 +154,8 @@ func TestErrorsNameTheURLAndTheCause(t *testing.T) {
 			handler: site{"/index.yaml": repository["/index.yaml"]}, cause: ErrNotFound, want: "/files/a.tgz: 404 Not Found",
 		},
 		"a replaced archive": {
-			handler: site{"/index.yaml": repository["/index.yaml"], "/files/a.tgz": "other"}, cause: ErrDigestMismatch,
-			want: "replaced or damaged",
+			handler: site{"/index.yaml": repository["/index.yaml"], "/files/a.tgz": "other"},
+			want:    "replaced or damaged",
 		},
 		"a link to a registry": {
 			handler: site{"/index.yaml": indexOf("version: v1, urls: ['oci://registry.example/app:v1']")},
@@ -152,32 +163,35 @@ func TestErrorsNameTheURLAndTheCause(t *testing.T) {
 		},
 		"a large flow list": {
 			handler: site{"/index.yaml": "apiVersion: v1\nentries:\n  app: [{icon: " + strings.Repeat("x", maxDocumentBytes) + "}]"},
-			cause:   ErrTooLarge, want: "over 4 MiB that is neither JSON nor a block list",
+			cause:   errTooLarge, want: "over 4 MiB that is neither JSON nor a block list",
 		},
 		"a library": {
 			handler: site{"/index.yaml": indexOf("version: v1, urls: [a], type: library")}, cause: ErrInvalid,
 			want: "app v1 is a library chart",
 		},
 		"a large index": {
-			handler: repository, limits: Limits{IndexBytes: 10}, cause: ErrTooLarge,
+			handler: repository, limits: limits{indexBytes: 10}, cause: errTooLarge,
 			want: "index.yaml is larger than the limit of 10 bytes",
 		},
 		"a large archive": {
-			handler: repository, limits: Limits{ChartBytes: 10}, cause: ErrTooLarge, want: "a.tgz is larger than the limit of 10 bytes",
+			handler: repository, limits: limits{chartBytes: 10}, cause: errTooLarge, want: "a.tgz is larger than the limit of 10 bytes",
 		},
 		"a body that never ends": {
 			handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				_ = http.NewResponseController(w).Flush()
 				<-r.Context().Done()
 			}),
-			limits: Limits{Timeout: 50 * time.Millisecond}, cause: context.DeadlineExceeded, want: "no complete answer within 50ms",
+			limits: limits{timeout: 50 * time.Millisecond}, cause: context.DeadlineExceeded, want: "no complete answer within 50ms",
 		},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			url := serve(t, test.handler)
-			_, err := fetch(t.Context(), NewSession(test.limits), Repository{URL: url}, "v1")
-			require.ErrorIs(t, err, test.cause)
+			_, err := fetch(t.Context(), sessionWith(test.limits), Repository{URL: url}, "v1")
+			require.Error(t, err)
+			for _, cause := range []error{ErrNotFound, ErrInvalid, test.cause} {
+				assert.Equal(t, cause != nil && errors.Is(test.cause, cause), errors.Is(err, cause), cause)
+			}
 			assert.ErrorContains(t, err, "repository "+url+": ")
 			assert.ErrorContains(t, err, test.want)
 		})
@@ -187,7 +201,7 @@ func TestErrorsNameTheURLAndTheCause(t *testing.T) {
 func TestBadURLsAreRefusedWithoutTheirPasswords(t *testing.T) {
 	for _, url := range []string{"", "ada:hunter2@127.0.0.1/charts", "ftp://ada:hunter2@127.0.0.1",
 		"http://ada:hunter2@127.0.0.1:port", "file:///charts"} {
-		_, err := NewSession(Limits{}).Resolve(t.Context(), Repository{URL: url}, "app", "")
+		_, err := NewSession("").Resolve(t.Context(), Repository{URL: url}, "app", "")
 		require.ErrorIs(t, err, ErrInvalid, url)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
@@ -195,17 +209,17 @@ func TestBadURLsAreRefusedWithoutTheirPasswords(t *testing.T) {
 
 func TestDownloadKeepsToThePinnedDigest(t *testing.T) {
 	pinned := Chart{Name: "app", Version: "v1", Digest: Digest([]byte("what was there before"))}
-	_, err := NewSession(Limits{}).Download(t.Context(), Repository{URL: serve(t, repository)}, pinned)
-	require.ErrorIs(t, err, ErrDigestMismatch)
+	_, err := NewSession("").Download(t.Context(), Repository{URL: serve(t, repository)}, pinned)
+	require.ErrorContains(t, err, "replaced or damaged")
 }
 
 func TestThePasswordGoesToTheRepositoryAlone(t *testing.T) {
-	session, url := NewSession(Limits{}), serve(t, withPassword(repository))
+	session, url := NewSession(""), serve(t, withPassword(repository))
 	chart, err := fetch(t.Context(), session, Repository{URL: url, Credentials: login}, "")
 	require.NoError(t, err)
 	assert.Equal(t, Chart{Name: "app", Version: "v1", Digest: Digest([]byte(archive))}, chart)
 	_, err = fetch(t.Context(), session, Repository{URL: url}, "")
-	require.ErrorIs(t, err, ErrUnauthorized, "an index read with a password is not shown to those without it")
+	require.ErrorContains(t, err, "401 Unauthorized", "an index read with a password is not shown to those without it")
 
 	elsewhere := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		assert.Empty(t, r.Header.Get("Authorization"))
@@ -233,21 +247,21 @@ func serveMutualTLS(t *testing.T, handler http.Handler) (string, map[string][]by
 
 func TestCertificatesArePEMData(t *testing.T) {
 	address, secret := serveMutualTLS(t, repository)
-	try := func(change func(*Credentials)) error {
-		repo := Repository{URL: "https://" + address, Credentials: CredentialsFromSecret(secret)}
-		change(&repo.Credentials)
-		_, err := fetch(t.Context(), NewSession(Limits{}), repo, "")
+	try := func(change func(Credentials)) error {
+		repo := Repository{URL: "https://" + address, Credentials: maps.Clone(secret)}
+		change(repo.Credentials)
+		_, err := fetch(t.Context(), NewSession(""), repo, "")
 		return err
 	}
-	require.NoError(t, try(func(*Credentials) {}))
-	require.ErrorContains(t, try(func(c *Credentials) { c.CA = nil }), "unknown authority")
-	require.Error(t, try(func(c *Credentials) { c.Cert, c.Key = nil, nil }))
-	require.ErrorIs(t, try(func(c *Credentials) { c.Key = nil }), ErrInvalid)
-	require.ErrorContains(t, try(func(c *Credentials) { c.CA = []byte("/etc/ssl/ca.crt") }), "ca.crt holds no PEM certificate")
+	require.NoError(t, try(func(Credentials) {}))
+	require.ErrorContains(t, try(func(c Credentials) { c["ca.crt"] = nil }), "unknown authority")
+	require.Error(t, try(func(c Credentials) { c["tls.crt"], c["tls.key"] = nil, nil }))
+	require.ErrorIs(t, try(func(c Credentials) { c["tls.key"] = nil }), ErrInvalid)
+	require.ErrorContains(t, try(func(c Credentials) { c["ca.crt"] = []byte("/etc/ssl/ca.crt") }), "ca.crt holds no PEM certificate")
 }
 
 func TestASessionReadsAnIndexOnceAndWaitsForNoOther(t *testing.T) {
-	session := NewSession(Limits{})
+	session := NewSession("")
 	var all sync.WaitGroup
 	arrived, release := make(chan struct{}), make(chan struct{})
 	slow := Repository{URL: serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
@@ -256,7 +270,7 @@ func TestASessionReadsAnIndexOnceAndWaitsForNoOther(t *testing.T) {
 	}))}
 	all.Go(func() {
 		_, err := session.Resolve(t.Context(), slow, "app", "")
-		assert.ErrorIs(t, err, ErrNotIndex)
+		assert.ErrorIs(t, err, errNotIndex)
 	})
 	<-arrived
 
@@ -298,7 +312,7 @@ func TestTheDefaultPortIsTheSameOrigin(t *testing.T) {
 				return reply.Result(), nil
 			})
 		})
-		chart, err := fetch(ctx, NewSession(Limits{}), Repository{URL: tc.repository, Credentials: login}, "")
+		chart, err := fetch(ctx, NewSession(""), Repository{URL: tc.repository, Credentials: login}, "")
 		assert.Equal(t, tc.getsPassword, err == nil, "%v: %v", tc, err)
 		assert.Equal(t, tc.wantHost, chart.Host, tc)
 	}

@@ -66,7 +66,7 @@ func (r *index) fetchEntries(ctx context.Context, key string) (indexEntries, err
 	const what = "index.yaml"
 	cached, _ := lastLargeIndexes.Get(key)
 	last, _ := cached.(taggedIndex)
-	response, err := r.request(ctx, what, r.base.JoinPath(what), last.etag, ErrNotIndex)
+	response, err := r.request(ctx, what, r.base.JoinPath(what), last.etag, errNotIndex)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (r *index) fetchEntries(ctx context.Context, key string) (indexEntries, err
 type indexBody struct {
 	io.Reader
 	ctx    context.Context
-	limits Limits
+	limits limits
 	size   int64
 	large  bool
 	// err is kept here, because the parsers hide why a read failed.
@@ -113,8 +113,8 @@ func (b *indexBody) Read(into []byte) (n int, err error) {
 		b.large = err == nil
 	}
 	switch {
-	case b.size > b.limits.IndexBytes:
-		b.err = tooLarge("index.yaml", b.limits.IndexBytes)
+	case b.size > b.limits.indexBytes:
+		b.err = tooLarge("index.yaml", b.limits.indexBytes)
 	case err != nil && !errors.Is(err, io.EOF):
 		b.err = requestError("index.yaml", err, b.limits)
 	default:

@@ -39,13 +39,13 @@ func TestSessionsShareOneDownloadUntilTheIndexChanges(t *testing.T) {
 		var sessions sync.WaitGroup
 		for range 8 {
 			sessions.Go(func() {
-				chart, err := NewSession(Limits{}, "app").Resolve(t.Context(), repo, "app", "*")
+				chart, err := NewSession("", "app").Resolve(t.Context(), repo, "app", "*")
 				assert.NoError(t, err)
 				assert.Equal(t, fmt.Sprintf("1.%d.0", minor), chart.Version)
 			})
 		}
 		sessions.Wait()
-		_, err := NewSession(Limits{}).Resolve(t.Context(), repo, "app", "1.0.0")
+		_, err := NewSession("").Resolve(t.Context(), repo, "app", "1.0.0")
 		require.NoError(t, err)
 		assert.EqualValues(t, round+1, downloads.Load())
 	}
@@ -64,12 +64,12 @@ func TestADownloadThatItsCallerAbandonsStillServesTheOthers(t *testing.T) {
 	ctx, leave := context.WithCancel(t.Context())
 	var sessions sync.WaitGroup
 	sessions.Go(func() {
-		_, err := NewSession(Limits{}).Resolve(ctx, repo, "app", "")
+		_, err := NewSession("").Resolve(ctx, repo, "app", "")
 		assert.ErrorIs(t, err, context.Canceled)
 	})
 	<-arrived
 	sessions.Go(leave)
-	_, err := NewSession(Limits{}).Resolve(t.Context(), repo, "app", "")
+	_, err := NewSession("").Resolve(t.Context(), repo, "app", "")
 	require.NoError(t, err)
 	sessions.Wait()
 }

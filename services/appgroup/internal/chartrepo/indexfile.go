@@ -57,11 +57,11 @@ func parseIndex(body io.Reader) (indexEntries, error) {
 	entries := indexEntries{}
 	apiVersion, err := parse(text, entries)
 	switch {
-	case errors.Is(err, ErrTooLarge):
+	case errors.Is(err, errTooLarge):
 		return nil, err
 	case err != nil || apiVersion == "":
 		// The parser's own error is left out: it quotes the body, which may be any page that the operator can reach.
-		return nil, failf(ErrNotIndex, "index.yaml is not a repository index (it reads as %s)", contentType)
+		return nil, failf(errNotIndex, "index.yaml is not a repository index (it reads as %s)", contentType)
 	}
 	return entries, nil
 }
@@ -118,7 +118,7 @@ func parseYAMLIndex(text *bufio.Reader, entries indexEntries) (apiVersion string
 		}
 		switch err := decoder.Decode(&document); {
 		case documents.size > maxDocumentBytes:
-			return "", failf(ErrTooLarge,
+			return "", failf(errTooLarge,
 				"index.yaml has over %d MiB that is neither JSON nor a block list of versions, as Helm writes it",
 				maxDocumentBytes>>20)
 		case errors.Is(err, io.EOF):
@@ -151,7 +151,7 @@ type versionDocuments struct {
 
 func (d *versionDocuments) Read(into []byte) (int, error) {
 	if d.size > maxDocumentBytes {
-		return 0, ErrTooLarge
+		return 0, errTooLarge
 	}
 	if d.pending.Len() == 0 {
 		line, err := d.lines.ReadSlice('\n')

@@ -33,7 +33,7 @@ type registry struct {
 	base      *url.URL
 	client    *auth.Client
 	plainHTTP bool
-	limits    Limits
+	limits    limits
 	tags      memo[string, []string]
 	artifacts memo[[2]string, artifact]
 }
@@ -47,13 +47,13 @@ type artifact struct {
 // has to be told. That is so only on loopback, and with no CA or client certificate.
 func (r Repository) PlainHTTP() bool {
 	base, err := url.Parse(r.URL)
-	if err != nil || !r.IsOCI() || len(r.Credentials.CA) > 0 || len(r.Credentials.Cert) > 0 {
+	if err != nil || !r.IsOCI() || r.Credentials.HasTLS() {
 		return false
 	}
 	return base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback()
 }
 
-func newRegistry(base *url.URL, credentials Credentials, client *http.Client, limits Limits) (*registry, error) {
+func newRegistry(base *url.URL, credentials Credentials, client *http.Client, limits limits) (*registry, error) {
 	login, err := credentials.registryLogin(base.Host)
 	if err != nil {
 		return nil, err
@@ -67,17 +67,17 @@ func newRegistry(base *url.URL, credentials Credentials, client *http.Client, li
 }
 
 func (c Credentials) registryLogin(host string) (auth.Credential, error) {
-	if len(c.DockerConfig) == 0 {
-		return auth.Credential{Username: c.Username, Password: c.Password}, nil
+	if len(c[".dockerconfigjson"]) == 0 {
+		return auth.Credential{Username: string(c["username"]), Password: string(c["password"])}, nil
 	}
 	// The library's errors may quote the Secret.
-	logins, err := dockerconfig.NewMemoryStoreFromDockerConfig(c.DockerConfig)
+	logins, err := dockerconfig.NewMemoryStoreFromDockerConfig(c[".dockerconfigjson"])
 	if err != nil {
 		return auth.EmptyCredential, failf(ErrInvalid, ".dockerconfigjson in the Secret is not a Docker configuration")
 	}
 	login, _ := logins.Get(context.Background(), host) // it only looks into a map
 	if login == auth.EmptyCredential {
-		return login, failf(ErrUnauthorized, ".dockerconfigjson in the Secret has no login for %s", host)
+		return login, fmt.Errorf(".dockerconfigjson in the Secret has no login for %s", host)
 	}
 	return login, nil
 }
@@ -89,7 +89,7 @@ func (r *registry) with(ctx context.Context, name, what string, do func(context.
 		return failf(ErrInvalid, "chart %q: %v", name, err)
 	}
 	repo.Client, repo.PlainHTTP = r.client, r.plainHTTP
-	ctx, cancel := context.WithTimeout(ctx, r.limits.Timeout)
+	ctx, cancel := context.WithTimeout(ctx, r.limits.timeout)
 	defer cancel()
 
 	err = do(ctx, repo)
@@ -105,7 +105,7 @@ func (r *registry) with(ctx context.Context, name, what string, do func(context.
 	case errors.Is(err, errdef.ErrNotFound):
 		return statusError(what, http.StatusNotFound, ErrNotFound)
 	case errors.Is(err, content.ErrMismatchedDigest):
-		return failf(ErrDigestMismatch, "%s does not match its digest", what)
+		return fmt.Errorf("%s does not match its digest", what)
 	default:
 		return requestError(what, err, r.limits)
 	}
@@ -142,8 +142,8 @@ func (r *registry) versions(ctx context.Context, name string) ([]string, error) 
 						versions = append(versions, version)
 					}
 				}
-				if size > r.limits.IndexBytes {
-					return tooLarge(what, r.limits.IndexBytes)
+				if size > r.limits.indexBytes {
+					return tooLarge(what, r.limits.indexBytes)
 				}
 				return nil
 			})
@@ -182,9 +182,9 @@ func (r *registry) artifact(ctx context.Context, name, version string) (artifact
 	})
 }
 
-func (r *registry) describe(ctx context.Context, name, version string) (description, error) {
+func (r *registry) describe(ctx context.Context, name, version string) (Chart, error) {
 	found, err := r.artifact(ctx, name, version)
-	return description{digest: found.archive.Digest.String(), chartType: found.chartType}, err
+	return Chart{Name: name, Version: version, Digest: found.archive.Digest.String(), kind: found.chartType}, err
 }
 
 func (r *registry) download(ctx context.Context, name, version string) ([]byte, error) {
@@ -193,8 +193,8 @@ func (r *registry) download(ctx context.Context, name, version string) ([]byte, 
 		return nil, err
 	}
 	what := fmt.Sprintf("the archive of %s %s", name, version)
-	if found.archive.Size > r.limits.ChartBytes {
-		return nil, tooLarge(what, r.limits.ChartBytes)
+	if found.archive.Size > r.limits.chartBytes {
+		return nil, tooLarge(what, r.limits.chartBytes)
 	}
 	var archive []byte
 	err = r.with(ctx, name, what, func(ctx context.Context, repo *remote.Repository) (err error) {

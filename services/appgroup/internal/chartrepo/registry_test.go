@@ -2,6 +2,8 @@ package chartrepo
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
 	"net/http"
 	"strconv"
 	"strings"
@@ -52,9 +54,9 @@ func ociURL(httpURL string) string {
 
 func dockerLogin(url string) Credentials {
 	host := strings.Split(url, "/")[2]
-	return CredentialsFromSecret(map[string][]byte{
+	return Credentials{
 		".dockerconfigjson": []byte(`{"auths":{"https://` + host + `":{"auth":"YWRhOnNlY3JldA=="}}}`),
-	})
+	}
 }
 
 func TestAnExactVersionNeedsNoTagList(t *testing.T) {
@@ -66,10 +68,10 @@ func TestAnExactVersionNeedsNoTagList(t *testing.T) {
 		}
 		registry(w, r)
 	})))}
-	chart, err := fetch(t.Context(), NewSession(Limits{}), repo, "1.1.0+b2")
+	chart, err := fetch(t.Context(), NewSession(""), repo, "1.1.0+b2")
 	require.NoError(t, err)
 	assert.Equal(t, "1.1.0+b2", chart.Version)
-	_, err = fetch(t.Context(), NewSession(Limits{}), repo, "1.0.1")
+	_, err = fetch(t.Context(), NewSession(""), repo, "1.0.1")
 	assert.ErrorContains(t, err, "the manifest of app 1.0.1: 404")
 }
 
@@ -92,14 +94,14 @@ func TestRegistry(t *testing.T) {
 		"basic auth":             {URL: basic, Credentials: login},
 		"a Docker configuration": {URL: basic, Credentials: dockerLogin(basic)},
 		"a token":                {URL: bearer, Credentials: login},
-		"mutual TLS":             {URL: "oci://" + address + "/charts", Credentials: CredentialsFromSecret(secret)},
+		"mutual TLS":             {URL: "oci://" + address + "/charts", Credentials: maps.Clone(secret)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			session := NewSession(Limits{})
+			session := NewSession("")
 			for wanted, want := range map[string]string{"": "1.1.0+b2", "~1.0": "1.0.0"} {
 				chart, err := fetch(t.Context(), session, repo, wanted)
 				require.NoError(t, err)
-				assert.Equal(t, Chart{Name: "app", Version: want, Digest: Digest([]byte(archive))}, chart)
+				assert.Equal(t, Chart{Name: "app", Version: want, Digest: Digest([]byte(archive)), kind: "application"}, chart)
 			}
 		})
 	}
@@ -107,16 +109,16 @@ func TestRegistry(t *testing.T) {
 	for name, test := range map[string]struct {
 		repo    Repository
 		version string
-		limits  Limits
+		limits  limits
 		cause   error
 		want    string
 	}{
-		"no password": {repo: Repository{URL: basic}, cause: ErrUnauthorized, want: "401 Unauthorized"},
+		"no password": {repo: Repository{URL: basic}, want: "401 Unauthorized"},
 		"a wrong password": {
-			repo: Repository{URL: bearer, Credentials: Credentials{Username: "ada", Password: "x"}}, cause: ErrUnauthorized, want: "401",
+			repo: Repository{URL: bearer, Credentials: Credentials{"username": []byte("ada"), "password": []byte("x")}}, want: "401",
 		},
 		"another host's login": {
-			repo: Repository{URL: basic, Credentials: dockerLogin(open)}, cause: ErrUnauthorized, want: "has no login for",
+			repo: Repository{URL: basic, Credentials: dockerLogin(open)}, want: "has no login for",
 		},
 		"a tag that Flux takes for a range": {
 			repo: Repository{URL: open}, version: "1.2", cause: ErrNotFound, want: `no version "1.2"`,
@@ -134,12 +136,15 @@ func TestRegistry(t *testing.T) {
 			repo: Repository{URL: open}, version: "0.2.0", cause: ErrInvalid, want: "is not a Helm chart",
 		},
 		"a large archive": {
-			repo: Repository{URL: open}, limits: Limits{ChartBytes: 10}, cause: ErrTooLarge, want: "limit of 10 bytes",
+			repo: Repository{URL: open}, limits: limits{chartBytes: 10}, cause: errTooLarge, want: "limit of 10 bytes",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, err := fetch(t.Context(), NewSession(test.limits), test.repo, test.version)
-			require.ErrorIs(t, err, test.cause)
+			_, err := fetch(t.Context(), sessionWith(test.limits), test.repo, test.version)
+			require.Error(t, err)
+			for _, cause := range []error{ErrNotFound, ErrInvalid, test.cause} {
+				assert.Equal(t, cause != nil && errors.Is(test.cause, cause), errors.Is(err, cause), cause)
+			}
 			assert.ErrorContains(t, err, "repository "+test.repo.URL+": ")
 			assert.ErrorContains(t, err, test.want)
 		})

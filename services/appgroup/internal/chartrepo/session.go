@@ -1,14 +1,5 @@
-// Package chartrepo resolves and downloads charts from HTTP(S) Helm
-// repositories and OCI registries.
-//
-// Use one Session for all the applications of a group, then drop it:
-//
-//	session := chartrepo.NewSession(chartrepo.Limits{})
-//	repo := chartrepo.Repository{URL: url, Credentials: chartrepo.CredentialsFromSecret(secret.Data)}
-//	chart, err := session.Resolve(ctx, repo, "podinfo", "6.x")
-//	archive, err := session.Download(ctx, repo, chart)
-//
-// Every error is an *Error, worded for a status message; errors.Is tells the causes apart.
+// Package chartrepo resolves and downloads charts from HTTP(S) Helm repositories and OCI registries.
+// Every error names its repository, and is worded for a status message.
 package chartrepo
 
 import (
@@ -41,45 +32,38 @@ type Chart struct {
 	Digest string
 	// Host is set if the index spells the repository's host and port in another way.
 	Host string
+
+	kind string
 }
 
-// Limits bounds each request. A zero field takes its default.
-type Limits struct {
-	// Timeout covers a request and its whole body. The default is one minute.
-	Timeout time.Duration
-	// IndexBytes defaults to 50 MiB and ChartBytes to 10 MiB, which are Flux's own limits.
-	IndexBytes, ChartBytes int64
+// limits bound each request. The timeout covers its whole body.
+type limits struct {
+	timeout                time.Duration
+	indexBytes, chartBytes int64
 }
 
 // Session reads each index or tag list once, and remembers the answer or the
 // failure for as long as it lives. It is safe for concurrent use, a slow
 // repository delays only the calls that name it, and it needs no closing.
 type Session struct {
-	limits   Limits
+	limits   limits
 	charts   []string
-	catalogs memo[catalogKey, catalog]
+	archives Directory
+	catalogs memo[string, catalog]
 }
 
 // catalog is what one repository offers to one set of credentials.
 type catalog interface {
 	// pick returns the version that Flux would take for a version or a range.
 	pick(ctx context.Context, name, wanted string) (string, error)
-	describe(ctx context.Context, name, version string) (description, error)
+	describe(ctx context.Context, name, version string) (Chart, error)
 	download(ctx context.Context, name, version string) ([]byte, error)
 }
 
-type description struct{ digest, chartType, host string }
-
-type catalogKey struct{ url, username, password, cert, key, ca, dockerConfig string }
-
-// NewSession returns a session that has read nothing yet. If charts are named, it can resolve only those, and
-// holds no more of an index than they need.
-func NewSession(limits Limits, charts ...string) *Session {
-	return &Session{charts: charts, limits: Limits{
-		Timeout:    cmp.Or(limits.Timeout, time.Minute),
-		IndexBytes: cmp.Or(limits.IndexBytes, 50<<20),
-		ChartBytes: cmp.Or(limits.ChartBytes, 10<<20),
-	}}
+// NewSession returns a session that has read nothing yet, and keeps what it downloads in archives. If charts are named,
+// it can resolve only those, and holds no more of an index than they need. Its limits on size are Flux's own.
+func NewSession(archives Directory, charts ...string) *Session {
+	return &Session{charts: charts, archives: archives, limits: limits{timeout: time.Minute, indexBytes: 50 << 20, chartBytes: 10 << 20}}
 }
 
 // Resolve pins a version or a range (empty means "*") to the best version on
@@ -92,6 +76,9 @@ func (s *Session) Resolve(ctx context.Context, repo Repository, name, version st
 
 // Download returns the archive of a resolved chart, checked against its digest.
 func (s *Session) Download(ctx context.Context, repo Repository, chart Chart) ([]byte, error) {
+	if archive, kept := s.archives.read(chart.Digest); kept {
+		return archive, nil
+	}
 	current, source, err := s.resolve(ctx, repo, chart.Name, chart.Version)
 	if err != nil {
 		return nil, located(repo, err)
@@ -101,9 +88,9 @@ func (s *Session) Download(ctx context.Context, repo Repository, chart Chart) ([
 		return nil, located(repo, err)
 	}
 	if want, got := cmp.Or(chart.Digest, current.Digest), Digest(archive); want != "" && got != want {
-		return nil, located(repo, failf(ErrDigestMismatch,
-			"the archive of %s %s has digest %s, not %s: it was replaced or damaged", chart.Name, chart.Version, got, want))
+		return nil, located(repo, fmt.Errorf("the archive of %s %s has digest %s, not %s: it was replaced or damaged", chart.Name, chart.Version, got, want))
 	}
+	s.archives.Keep(ctx, archive)
 	return archive, nil
 }
 
@@ -111,10 +98,7 @@ func (s *Session) Download(ctx context.Context, repo Repository, chart Chart) ([
 func Digest(archive []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(archive)) }
 
 func (s *Session) resolve(ctx context.Context, repo Repository, name, wanted string) (Chart, catalog, error) {
-	c := repo.Credentials
-	key := catalogKey{
-		strings.TrimRight(repo.URL, "/"), c.Username, c.Password, string(c.Cert), string(c.Key), string(c.CA), string(c.DockerConfig),
-	}
+	key := fmt.Sprintf("%q %q", strings.TrimRight(repo.URL, "/"), repo.Credentials)
 	source, err := s.catalogs.get(key, func() (catalog, error) { return s.open(ctx, repo) })
 	if err != nil {
 		return Chart{}, nil, err
@@ -123,14 +107,11 @@ func (s *Session) resolve(ctx context.Context, repo Repository, name, wanted str
 	if err != nil {
 		return Chart{}, nil, err
 	}
-	found, err := source.describe(ctx, name, version)
-	if err != nil {
-		return Chart{}, nil, err
+	chart, err := source.describe(ctx, name, version)
+	if err == nil && chart.kind != "" && chart.kind != "application" {
+		err = failf(ErrInvalid, "%s %s is a %s chart, which cannot be installed", name, version, chart.kind)
 	}
-	if found.chartType != "" && found.chartType != "application" {
-		return Chart{}, nil, failf(ErrInvalid, "%s %s is a %s chart, which cannot be installed", name, version, found.chartType)
-	}
-	return Chart{Name: name, Version: version, Digest: found.digest, Host: found.host}, source, nil
+	return chart, source, err
 }
 
 func (s *Session) open(ctx context.Context, repo Repository) (catalog, error) {
@@ -138,7 +119,7 @@ func (s *Session) open(ctx context.Context, repo Repository) (catalog, error) {
 	if err != nil || base.Host == "" || (base.Scheme != "http" && base.Scheme != "https" && !repo.IsOCI()) {
 		return nil, failf(ErrInvalid, "the URL must start with http://, https:// or oci:// and name a host")
 	}
-	client, err := repo.Credentials.httpClient(s.limits.Timeout)
+	client, err := repo.Credentials.httpClient(s.limits.timeout)
 	if err != nil {
 		return nil, err
 	}

@@ -43,7 +43,7 @@ func (p *pass) prepareRollback(ctx context.Context, run *plan.Run) (waiting bool
 	if err != nil {
 		return true, err
 	}
-	switch result := p.prepare(ctx, plan.Rollback, run.ID, survey.Surveyor.RollbackPlan); {
+	switch result := p.prepare(plan.Rollback, run.ID, survey.Surveyor.RollbackPlan); {
 	case result.proposal != nil:
 		p.Record.Checked(p.Group, result.proposal.Plan, nil)
 	case isRefusal(result.err):

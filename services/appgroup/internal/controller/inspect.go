@@ -18,6 +18,8 @@ func (p *pass) inspect(ctx context.Context, repair bool) error {
 	if run == nil || run.Phase != plan.Succeeded || p.Record.Generation != p.Group.Generation {
 		return nil
 	}
+	cached := p.surveyor
+	cached.Reader = p.client
 	var errs []error
 	for _, release := range plan.InOrder(p.Record.Target(run).All()) {
 		if !release.Deploys() {
@@ -27,7 +29,7 @@ func (p *pass) inspect(ctx context.Context, repair bool) error {
 			errs = append(errs, p.ensureSource(ctx, "", release.Chart.Source))
 		}
 		// An earlier version of the operator, or someone else, may have made a release that shares the HelmChart.
-		if err := p.checkNamesakes(ctx, p.client, release); isRefusal(err) {
+		if err := cached.CheckNamesakes(ctx, p.site, release, nil); isRefusal(err) {
 			p.Unhealthy[release.Key()] = err.Error()
 			continue
 		}

@@ -32,6 +32,7 @@ func (r *reconciler) ensureNamespace(ctx context.Context, group *v1alpha1.Applic
 func (p *pass) ensureUsable(ctx context.Context, name string) (usable bool, err error) {
 	if !p.usableNamespaces[name] {
 		p.usableNamespaces[name], err = p.ensureNamespace(ctx, p.Group, name)
+		p.inTrouble = p.inTrouble || !p.usableNamespaces[name]
 	}
 	return p.usableNamespaces[name], err
 }

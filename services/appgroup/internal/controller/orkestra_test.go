@@ -2,6 +2,7 @@ package controller
 
 import (
 	"encoding/json"
+	"os"
 	"testing"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
@@ -114,6 +115,15 @@ func TestOnOrkestrasCRD(t *testing.T) {
 	assert.Empty(t, s.op.Writes())
 	s.remove()
 	assert.Equal(t, []string{"db@1.0.0"}, s.releases())
+}
+
+func TestTheChartStorePathHoldsAChartAndItsParts(t *testing.T) {
+	dir := t.TempDir()
+	s := start(t, "--chart-store-path="+dir)
+	s.install(s.umbrella("1.0.0"))
+	archives, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Len(t, archives, 4)
 }
 
 func TestOrkestrasFlagsAreAccepted(t *testing.T) {

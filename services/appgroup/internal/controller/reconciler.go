@@ -53,7 +53,7 @@ type reconciler struct {
 	surveyor survey.Surveyor
 	// creating keeps two groups from taking one HelmChart name at the same moment.
 	creating  sync.Mutex
-	store     *staging.Store
+	store     staging.Store
 	tasks     *tasks
 	reporter  *status.Reporter
 	runs      *prometheus.CounterVec
@@ -79,7 +79,7 @@ type pass struct {
 	// vacant and prefetched have what this pass has already read.
 	vacant     map[string]bool
 	prefetched map[client.ObjectKey]*sourcev1.HelmChart
-	// inTrouble is set if a release's pods should be read, or the history written, again soon.
+	// inTrouble is set if a release's pods or a terminating namespace should be read, or the history written, again soon.
 	inTrouble bool
 }
 
@@ -105,11 +105,13 @@ func (r *reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 
 	p, err := r.open(ctx, group)
 	if errors.Is(err, survey.ErrUnreadable) {
-		return ctrl.Result{RequeueAfter: unreadableRecheck}, r.reportUnreadable(ctx, group, err)
+		return ctrl.Result{RequeueAfter: unreadableRecheck}, r.stall(ctx, group, status.Stalled(v1alpha1.ReasonRecordUnreadable,
+			"Nothing is changed or removed, because %v. Restore the Secret, or delete it to start again from the group's labelled releases.",
+			err))
 	} else if err != nil {
 		return ctrl.Result{}, err
 	}
-	defer r.tasks.awaitNew(ctx, group.Name)
+	defer r.tasks.awaitNew(group.Name)
 	started := r.clock.Now()
 	workErr := p.work(ctx)
 	if workErr == nil && p.Record.Undo.Is(plan.Teardown) && p.Record.Undo.Phase == plan.Succeeded {
@@ -223,7 +225,7 @@ func (p *pass) beginRollout(ctx context.Context) {
 	} {
 		input += " " + group.Annotations[key]
 	}
-	result := p.prepare(ctx, plan.Forward, input, survey.Surveyor.Propose)
+	result := p.prepare(plan.Forward, input, survey.Surveyor.Propose)
 	if p.Blocker = result.err; result.proposal != nil {
 		p.Record.Begin(group, result.proposal.Plan, result.proposal.Known)
 		p.tasks.dropAll(group.Name)
@@ -238,10 +240,10 @@ func (p *pass) beginRollout(ctx context.Context) {
 type proposer func(survey.Surveyor, context.Context, *v1alpha1.ApplicationGroup, *plan.Record) (*survey.Proposal, error)
 
 // prepare gets a plan in the background.
-func (p *pass) prepare(ctx context.Context, kind plan.RunKind, input string, propose proposer) taskResult {
+func (p *pass) prepare(kind plan.RunKind, input string, propose proposer) taskResult {
 	r, group := p.reconciler, p.Group.DeepCopy()
 	work := func(ctx context.Context) (*survey.Proposal, error) { return r.makePlan(ctx, group, propose) }
-	return r.tasks.poll(ctx, taskKey{group.Name, kind}, input, plan.Interval(group), work)
+	return r.tasks.poll(taskKey{group.Name, kind}, input, plan.Interval(group), work)
 }
 
 // makePlan gets a plan, stages its charts and creates its namespaces.
@@ -257,9 +259,12 @@ func (r *reconciler) makePlan(ctx context.Context, group *v1alpha1.ApplicationGr
 		return nil, err
 	}
 	for namespace, parts := range proposal.Parts {
+		for _, part := range parts {
+			surveyor.Archives.Keep(ctx, part.Archive)
+		}
 		err = r.store.Stage(ctx, staging.Scope{Group: group.Name, Namespace: namespace}, parts)
 		if err != nil {
-			return nil, &plan.PullError{Err: err}
+			return nil, &plan.PullError{Err: fmt.Errorf("stage split charts: %w", err)}
 		}
 	}
 	for _, namespace := range plan.Namespaces(proposal.Plan.Releases) {
@@ -287,21 +292,15 @@ func (r *reconciler) reportRefusal(ctx context.Context, group *v1alpha1.Applicat
 	if !guard.Refused(err) {
 		return err
 	}
-	after := group.DeepCopy()
-	guard.Stalled(guard.ReasonRefused, err).Apply(&after.Status.Conditions, group.Generation)
-	after.Status.ObservedGeneration = group.Generation
-	reportErr := r.reporter.Report(ctx, group, after)
+	reportErr := r.stall(ctx, group, guard.Stalled(guard.ReasonRefused, err))
 	return errors.Join(err, reportErr)
 }
 
-func (r *reconciler) reportUnreadable(ctx context.Context, group *v1alpha1.ApplicationGroup, cause error) error {
+// stall reports an outcome that leaves the rest of the status unknown.
+func (r *reconciler) stall(ctx context.Context, group *v1alpha1.ApplicationGroup, outcome status.Outcome) error {
 	after := group.DeepCopy()
 	after.Status.ObservedGeneration = group.Generation
-	status.Stalled(v1alpha1.ReasonRecordUnreadable,
-		"Nothing is changed or removed, because %v. Restore the Secret, "+
-			"or delete it to start again from the group's labelled releases.",
-		cause).
-		Apply(&after.Status.Conditions, group.Generation)
+	outcome.Apply(&after.Status.Conditions, group.Generation)
 	return r.reporter.Report(ctx, group, after)
 }
 

@@ -141,7 +141,7 @@ func (p *pass) createRelease(ctx context.Context, runID string, release *plan.Re
 	if p.mayHaveNamesake(ctx, release) {
 		p.creating.Lock()
 		defer p.creating.Unlock()
-		if err := p.checkNamesakes(ctx, p.live, release); err != nil {
+		if err := p.surveyor.CheckNamesakes(ctx, p.site, release, nil); err != nil {
 			return plan.Observation{}, err
 		}
 	}
@@ -157,17 +157,6 @@ func (p *pass) createRelease(ctx context.Context, runID string, release *plan.Re
 		return plan.Observation{}, fmt.Errorf("create HelmRelease %s: %w", release.Key(), err)
 	}
 	return plan.Judge(wanted), nil
-}
-
-// checkNamesakes refuses a release that would share its HelmChart.
-func (p *pass) checkNamesakes(ctx context.Context, reader client.Reader, release *plan.Release) error {
-	surveyor := p.surveyor
-	surveyor.Reader = reader
-	namesakes, err := surveyor.Namesakes(ctx, p.site, release)
-	for _, other := range namesakes {
-		err = cmp.Or(err, p.site.CheckNamesake(release, other))
-	}
-	return err
 }
 
 func (p *pass) beforeWrite(ctx context.Context, runID string, release *plan.Release) error {

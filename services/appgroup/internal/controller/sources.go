@@ -97,15 +97,12 @@ func (p *pass) ensureStagingRepository(ctx context.Context, runID string, source
 		return err
 	}
 	source.URL = repository.URL
-	login := repository.Credentials
-	if login.Username == "" {
+	if repository.Credentials == nil {
 		_, err = p.ensureHelmRepository(ctx, runID, source)
 		return err
 	}
 	key, stored := p.site.SourceKey(source), &corev1.Secret{}
-	secret := &corev1.Secret{
-		ObjectMeta: p.site.Meta(key), Data: map[string][]byte{"username": []byte(login.Username), "password": []byte(login.Password)},
-	}
+	secret := &corev1.Secret{ObjectMeta: p.site.Meta(key), Data: repository.Credentials}
 	source.SecretNamespace, source.SecretName, source.BasicAuth = key.Namespace, key.Name, true
 	if source.Namespace == "" {
 		err = p.ensure(ctx, "Secret", secret, stored, func() { stored.Data = secret.Data })
@@ -117,7 +114,7 @@ func (p *pass) ensureStagingRepository(ctx context.Context, runID string, source
 
 	// In a user's namespace the operator may only create Secrets. So a new password gets a new name, and the garbage
 	// collector removes the Secret with its repository.
-	secret.Name += "-" + chartrepo.Digest([]byte(login.Password))[len("sha256:"):][:8]
+	secret.Name += "-" + chartrepo.Digest(secret.Data["password"])[len("sha256:"):][:8]
 	source.SecretName = secret.Name
 	uid, err := p.ensureHelmRepository(ctx, runID, source)
 	if err != nil {
@@ -168,7 +165,7 @@ func (p *pass) sweepSources(ctx context.Context, releases map[string]*helmv2.Hel
 	}
 	err := p.store.Retain(ctx, p.Group.Name, versions)
 	if err != nil {
-		return err
+		return fmt.Errorf("release staged charts: %w", err)
 	}
 
 	unused, err := p.leftPrefetched(ctx)

@@ -15,9 +15,9 @@ import (
 func TestAWorkerWaitsForANewTaskButNotForLong(t *testing.T) {
 	for takes, want := range map[time.Duration]time.Duration{time.Second: time.Second, time.Hour: maxWorkerWait} {
 		synctest.Test(t, func(t *testing.T) {
-			tasks, start := newTasks(), time.Now()
+			tasks, start := &tasks{ctx: t.Context()}, time.Now()
 			defer tasks.dropAll("shop")
-			tasks.poll(t.Context(), taskKey{"shop", plan.Forward}, "spec", time.Minute,
+			tasks.poll(taskKey{"shop", plan.Forward}, "spec", time.Minute,
 				func(ctx context.Context) (*survey.Proposal, error) {
 					select {
 					case <-time.After(takes):
@@ -26,7 +26,7 @@ func TestAWorkerWaitsForANewTaskButNotForLong(t *testing.T) {
 					return &survey.Proposal{}, nil
 				})
 			for _, group := range []string{"other", "shop", "shop"} {
-				tasks.awaitNew(t.Context(), group)
+				tasks.awaitNew(group)
 			}
 			assert.Equal(t, want, time.Since(start))
 		})

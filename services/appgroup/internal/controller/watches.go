@@ -10,7 +10,6 @@ import (
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/util/workqueue"
@@ -22,7 +21,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
@@ -38,9 +36,8 @@ import (
 )
 
 const (
-	byOwner           = "owner"
-	byOwnerReference  = "ownerReference"
-	byTargetNamespace = "targetNamespace"
+	byOwner          = "owner"
+	byOwnerReference = "ownerReference"
 
 	// maxErrorDelay bounds how late a deadline is noticed while errors keep a group in backoff.
 	maxErrorDelay = 30 * time.Second
@@ -49,9 +46,8 @@ const (
 func configureCache(env operator.Env, options *ctrl.Options) error {
 	ours := labels.SelectorFromSet(labels.Set{v1alpha1.HeritageLabel: v1alpha1.Heritage})
 	options.Cache.ByObject = map[client.Object]cache.ByObject{
-		&v1alpha1.ApplicationGroup{}: {Transform: slim},
-		&helmv2.HelmRelease{}:        {Transform: slim, Label: ours},
-		&batchv1.Job{}:               {Transform: slim, Label: ours, Namespaces: map[string]cache.Config{env.Namespace: {}}},
+		&helmv2.HelmRelease{}: {Transform: slim, Label: ours},
+		&batchv1.Job{}:        {Transform: slim, Label: ours, Namespaces: map[string]cache.Config{env.Namespace: {}}},
 	}
 	maps.Copy(options.Cache.ByObject, health.CacheWorkloads())
 	return nil
@@ -59,13 +55,6 @@ func configureCache(env operator.Env, options *ctrl.Options) error {
 
 func slim(item any) (any, error) {
 	switch obj := item.(type) {
-	case *v1alpha1.ApplicationGroup:
-		obj.Status = v1alpha1.ApplicationGroupStatus{}
-		for _, app := range obj.Spec.Applications {
-			if app.Spec != nil {
-				*app.Spec = v1alpha1.ApplicationSpec{Release: v1alpha1.Release{TargetNamespace: app.Spec.Release.TargetNamespace}}
-			}
-		}
 	case *helmv2.HelmRelease:
 		obj.Status.Inventory = nil
 		obj.Status.History = obj.Status.History[:min(len(obj.Status.History), 1)]
@@ -97,10 +86,11 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 		clock: mgr.Clock, notifier: mgr.Notifier, reports: lru.New(plan.MaxReleases), failing: newFailingGauge(), workloads: workloads,
 		history: history.Store{Reader: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: mgr.Namespace, Operator: mgr.Name()},
 		options: opts, client: mgr.GetClient(), live: mgr.GetAPIReader(), apis: mgr.APIs, store: store, runs: newRunCounter(),
-		tasks: newTasks(), reporter: status.NewReporter(mgr.GetClient(), events, mgr.APIs[v1alpha1.ApplicationGroups]),
+		tasks:    &tasks{ctx: ctx, finished: make(chan event.GenericEvent)},
+		reporter: status.NewReporter(mgr.GetClient(), events, mgr.APIs[v1alpha1.ApplicationGroups]),
 	}
 	r.surveyor = survey.Surveyor{
-		Reader: r.live, Namespace: mgr.Namespace, Download: store.Download, DisableRemediation: opts.disableRemediation,
+		Reader: r.live, Namespace: mgr.Namespace, Archives: opts.staging.Archives(), DisableRemediation: opts.disableRemediation,
 		NamespaceExists: r.namespaceExists, Cluster: func() (helmchart.Cluster, error) { return helmchart.Discover(apis) },
 		PruneRelease: mgr.APIs[helmReleases].Prune,
 	}
@@ -109,15 +99,10 @@ func setup(ctx context.Context, mgr *operator.Manager, opts options) error {
 		return err
 	}
 
-	gone := predicate.Funcs{
-		CreateFunc: func(event.CreateEvent) bool { return false },
-		UpdateFunc: func(event.UpdateEvent) bool { return false },
-	}
 	watches := ctrl.NewControllerManagedBy(mgr).
-		For(&v1alpha1.ApplicationGroup{}, builder.WithPredicates(operator.Edited)).
+		For(&v1alpha1.ApplicationGroup{}, builder.OnlyMetadata, builder.WithPredicates(operator.Edited)).
 		Watches(&helmv2.HelmRelease{}, handler.EnqueueRequestsFromMapFunc(owningGroup)).
 		Watches(&batchv1.Job{}, handler.EnqueueRequestsFromMapFunc(owningGroup)).
-		WatchesMetadata(&corev1.Namespace{}, handler.EnqueueRequestsFromMapFunc(r.groupsTargeting), builder.WithPredicates(gone)).
 		WatchesRawSource(source.Channel(r.tasks.finished, &handler.EnqueueRequestForObject{})).
 		WithOptions(controller.Options{
 			RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, maxErrorDelay),
@@ -137,19 +122,7 @@ func addIndexes(ctx context.Context, indexer client.FieldIndexer) error {
 			}
 			return uids
 		}),
-		indexer.IndexField(ctx, &v1alpha1.ApplicationGroup{}, byTargetNamespace, func(obj client.Object) []string {
-			return targetNamespaces(obj.(*v1alpha1.ApplicationGroup))
-		}),
 	)
-}
-
-func targetNamespaces(group *v1alpha1.ApplicationGroup) (names []string) {
-	for _, app := range group.Spec.Applications {
-		if app.Spec != nil {
-			names = append(names, app.Spec.Release.TargetNamespace)
-		}
-	}
-	return names
 }
 
 func owningGroup(_ context.Context, obj client.Object) []reconcile.Request {
@@ -158,15 +131,4 @@ func owningGroup(_ context.Context, obj client.Object) []reconcile.Request {
 		return nil
 	}
 	return []reconcile.Request{{NamespacedName: client.ObjectKey{Name: name}}}
-}
-
-func (r *reconciler) groupsTargeting(ctx context.Context, namespace client.Object) (requests []reconcile.Request) {
-	var groups v1alpha1.ApplicationGroupList
-	if err := r.client.List(ctx, &groups, client.MatchingFields{byTargetNamespace: namespace.GetName()}); err != nil {
-		ctrl.LoggerFrom(ctx).Error(err, "Cannot find the groups of a namespace", "namespace", namespace.GetName())
-	}
-	for _, group := range groups.Items {
-		requests = append(requests, reconcile.Request{NamespacedName: client.ObjectKey{Name: group.Name}})
-	}
-	return requests
 }

@@ -29,20 +29,23 @@ func newMuseum(rawURL string) (*museum, error) {
 	if err != nil {
 		return nil, err
 	}
-	password, _ := base.User.Password()
-	credentials := chartrepo.Credentials{Username: base.User.Username(), Password: password}
+	var credentials chartrepo.Credentials
+	if password, _ := base.User.Password(); base.User.Username() != "" {
+		credentials = chartrepo.Credentials{"username": []byte(base.User.Username()), "password": []byte(password)}
+	}
 	base.User, base.Path, base.RawPath = nil, strings.TrimRight(base.Path, "/"), ""
 	return &museum{base: base, credentials: credentials, client: &http.Client{Timeout: time.Minute}}, nil
 }
 
-func (m *museum) repository(context.Context, Scope) (chartrepo.Repository, error) {
+func (m *museum) Repository(context.Context, Scope) (chartrepo.Repository, error) {
 	return chartrepo.Repository{URL: m.base.String(), Credentials: m.credentials}, nil
 }
 
-func (*museum) retain(context.Context, string, []string) error { return nil }
+// Retain leaves a ChartMuseum alone, since groups share its charts.
+func (*museum) Retain(context.Context, string, []string) error { return nil }
 
-func (m *museum) stage(ctx context.Context, scope Scope, parts []split.Part) error {
-	if scope.Namespace != "" && m.credentials.Username != "" {
+func (m *museum) Stage(ctx context.Context, scope Scope, parts []split.Part) error {
+	if scope.Namespace != "" && m.credentials != nil {
 		return errors.New("the password of --staging-repo-url opens every chart, so it is not put into a release's namespace; " +
 			"let the operator serve the parts, or leave spec.sourcePlacement unset")
 	}
@@ -82,8 +85,8 @@ func (m *museum) post(ctx context.Context, target string, archive []byte) (statu
 		return 0, nil, err
 	}
 	request.Header.Set("Content-Type", "application/octet-stream")
-	if m.credentials.Username != "" {
-		request.SetBasicAuth(m.credentials.Username, m.credentials.Password)
+	if m.credentials != nil {
+		request.SetBasicAuth(string(m.credentials["username"]), string(m.credentials["password"]))
 	}
 	response, err := m.client.Do(request)
 	if err != nil {

@@ -37,10 +37,9 @@ func newTestMuseum(t *testing.T, uploadPath string, uploads *sync.Map) string {
 	return server.Listener.Addr().String()
 }
 
-func museumStore(t *testing.T, url string) *Store {
-	store, server, err := newStore(nil, nil, "", Options{BindAddress: "127.0.0.1:0", RepoURL: url})
+func museumStore(t *testing.T, url string) Store {
+	store, err := Setup(nil, "", Options{BindAddress: "127.0.0.1:0", RepoURL: url})
 	require.NoError(t, err)
-	require.Nil(t, server)
 	return store
 }
 
@@ -65,13 +64,13 @@ func TestPushToChartMuseum(t *testing.T) {
 		}
 		assert.Equal(t, chartrepo.Repository{
 			URL:         "http://" + host + strings.TrimSuffix(repoPath, "/"),
-			Credentials: chartrepo.Credentials{Username: "ada", Password: "secret"},
+			Credentials: chartrepo.Credentials{"username": []byte("ada"), "password": []byte("secret")},
 		}, repositoryOf(t, store, "group"))
 	}
 
 	host := newTestMuseum(t, "/api/charts", &sync.Map{})
 	require.EqualError(t, museumStore(t, "http://ada:wrong@"+host).Stage(t.Context(), Scope{Group: "group"}, parts),
-		"stage split charts: push shop 1.0.0+aa to http://"+host+`: 401 Unauthorized: {"error":"unauthorized"}`)
+		"push shop 1.0.0+aa to http://"+host+`: 401 Unauthorized: {"error":"unauthorized"}`)
 	require.ErrorContains(t, museumStore(t, "http://"+host+"/other").Stage(t.Context(), Scope{Group: "group"}, parts),
 		"not a ChartMuseum")
 }

@@ -3,24 +3,26 @@ package staging
 import (
 	"flag"
 	"os"
+
+	"github.com/quintet-dev/quintet/services/appgroup/internal/chartrepo"
 )
 
 // Options is the command line of staging. The zero value has it turned off.
 type Options struct {
-	// BindAddress is where staged charts are served; "0" turns that off. Tests can use "127.0.0.1:0".
-	BindAddress string
-	// AdvertiseURL is where Flux reaches BindAddress. Outside a cluster it defaults to the listener's own address.
-	AdvertiseURL string
-	// RepoURL is a ChartMuseum to push to, instead of serving.
-	RepoURL string
-	// ChartStorePath is a directory for downloaded and packaged archives.
-	ChartStorePath string
-	// CleanupDownloadedCharts leaves no archive in ChartStorePath.
-	CleanupDownloadedCharts bool
+	BindAddress, AdvertiseURL, RepoURL string
+	ChartStorePath                     string
+	CleanupDownloadedCharts            bool
 }
 
-// BindFlags declares --staging-bind-address, --staging-advertise-url,
-// --staging-repo-url, --chart-store-path and --cleanup-downloaded-charts.
+// Archives is where downloaded and packaged charts are kept.
+func (o *Options) Archives() chartrepo.Directory {
+	if o.CleanupDownloadedCharts {
+		return ""
+	}
+	return chartrepo.Directory(o.ChartStorePath)
+}
+
+// BindFlags declares the flags.
 func (o *Options) BindFlags(flags *flag.FlagSet) {
 	flags.StringVar(&o.BindAddress, "staging-bind-address", ":8090",
 		"The address on which the parts of split charts are served to Flux. 0 turns it off.")

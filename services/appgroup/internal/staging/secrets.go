@@ -86,7 +86,7 @@ func (s *secrets) charts(ctx context.Context, id string) ([]storedChart, error) 
 	return charts, err
 }
 
-func (s *secrets) stage(ctx context.Context, scope Scope, parts []split.Part) error {
+func (s *secrets) Stage(ctx context.Context, scope Scope, parts []split.Part) error {
 	id := scope.id()
 	labels := map[string]string{groupLabel: id}
 	if scope.Namespace != "" {
@@ -128,7 +128,7 @@ func (s *secrets) stage(ctx context.Context, scope Scope, parts []split.Part) er
 	return nil
 }
 
-func (s *secrets) retain(ctx context.Context, group string, versions []string) error {
+func (s *secrets) Retain(ctx context.Context, group string, versions []string) error {
 	shared, sharedErr := s.list(ctx, groupLabel, groupID(group))
 	narrowed, narrowedErr := s.list(ctx, narrowedLabel, groupID(group))
 	if err := errors.Join(sharedErr, narrowedErr); err != nil {

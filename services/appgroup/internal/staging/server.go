@@ -65,14 +65,14 @@ func isLoopback(address string) bool {
 	return host == "localhost" || net.ParseIP(host).IsLoopback()
 }
 
-func (s *server) stage(ctx context.Context, scope Scope, parts []split.Part) error {
+func (s *server) Stage(ctx context.Context, scope Scope, parts []split.Part) error {
 	if s.unusable != nil {
 		return s.unusable
 	}
-	return s.secrets.stage(ctx, scope, parts)
+	return s.secrets.Stage(ctx, scope, parts)
 }
 
-func (s *server) repository(ctx context.Context, scope Scope) (chartrepo.Repository, error) {
+func (s *server) Repository(ctx context.Context, scope Scope) (chartrepo.Repository, error) {
 	if s.unusable != nil {
 		return chartrepo.Repository{}, s.unusable
 	}
@@ -80,7 +80,7 @@ func (s *server) repository(ctx context.Context, scope Scope) (chartrepo.Reposit
 	password, err := s.passwords.of(ctx, id)
 	return chartrepo.Repository{
 		URL:         s.advertiseURL + "/" + id,
-		Credentials: chartrepo.Credentials{Username: username, Password: password},
+		Credentials: chartrepo.Credentials{"username": []byte(username), "password": []byte(password)},
 	}, err
 }
 

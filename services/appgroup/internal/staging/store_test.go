@@ -30,7 +30,7 @@ var env = &testenv.Env{}
 func TestMain(m *testing.M) { env.Main(m) }
 
 // replica runs a store in a manager that takes part in a leader election, as the operator does.
-func replica(t *testing.T, namespace string, options Options) (store *Store, stop func()) {
+func replica(t *testing.T, namespace string, options Options) (store Store, stop func()) {
 	if options.BindAddress == "" {
 		options.BindAddress = "127.0.0.1:0"
 	}
@@ -58,7 +58,7 @@ func newPart(version string, size int) split.Part {
 	return split.Part{Name: "shop", Version: version, Archive: archive}
 }
 
-func repositoryOf(t *testing.T, store *Store, group string) chartrepo.Repository {
+func repositoryOf(t *testing.T, store Store, group string) chartrepo.Repository {
 	repo, err := store.Repository(t.Context(), Scope{Group: group})
 	require.NoError(t, err)
 	return repo
@@ -66,7 +66,7 @@ func repositoryOf(t *testing.T, store *Store, group string) chartrepo.Repository
 
 func download(t *testing.T, repo chartrepo.Repository, part split.Part) error {
 	pinned := chartrepo.Chart{Name: part.Name, Version: part.Version, Digest: chartrepo.Digest(part.Archive)}
-	_, err := chartrepo.NewSession(chartrepo.Limits{}).Download(t.Context(), repo, pinned)
+	_, err := chartrepo.NewSession("").Download(t.Context(), repo, pinned)
 	return err
 }
 
@@ -98,7 +98,7 @@ func TestEveryReplicaServesWhatAnyStaged(t *testing.T) {
 
 	stop()
 	restarted, _ := replica(t, namespace, Options{})
-	for _, store := range []*Store{second, restarted} {
+	for _, store := range []Store{second, restarted} {
 		repo := repositoryOf(t, store, "group")
 		assert.Equal(t, credentials, repo.Credentials)
 		for _, part := range parts {
@@ -148,14 +148,14 @@ func TestAPasswordOpensOneGroupUntilTheKeyIsReplaced(t *testing.T) {
 	require.NoError(t, store.Stage(t.Context(), Scope{Group: "mine"}, []split.Part{part}))
 	mine, theirs := repositoryOf(t, store, "mine"), repositoryOf(t, store, "theirs")
 
-	for _, credentials := range []chartrepo.Credentials{{}, {Username: username}, theirs.Credentials} {
-		require.ErrorIs(t, download(t, chartrepo.Repository{URL: mine.URL, Credentials: credentials}, part), chartrepo.ErrUnauthorized)
+	for _, credentials := range []chartrepo.Credentials{{}, {"username": []byte(username)}, theirs.Credentials} {
+		require.ErrorContains(t, download(t, chartrepo.Repository{URL: mine.URL, Credentials: credentials}, part), "401 Unauthorized")
 	}
 	link := "/" + strings.TrimPrefix(chartrepo.Digest(part.Archive), "sha256:") + "/shop.tgz"
 	for url, want := range map[string]int{mine.URL + link: http.StatusUnauthorized, theirs.URL + link: http.StatusNotFound} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, url, nil)
 		require.NoError(t, err)
-		request.SetBasicAuth(theirs.Credentials.Username, theirs.Credentials.Password)
+		request.SetBasicAuth(username, string(theirs.Credentials["password"]))
 		response, err := http.DefaultClient.Do(request)
 		require.NoError(t, err)
 		require.NoError(t, response.Body.Close())
@@ -164,7 +164,7 @@ func TestAPasswordOpensOneGroupUntilTheKeyIsReplaced(t *testing.T) {
 
 	deleteSecret(t, namespace, keySecretName)
 	testenv.Eventually(t, func(c *assert.CollectT) {
-		assert.ErrorIs(c, download(t, mine, part), chartrepo.ErrUnauthorized)
+		assert.ErrorContains(c, download(t, mine, part), "401 Unauthorized")
 	})
 	require.NoError(t, download(t, repositoryOf(t, store, "mine"), part))
 }
@@ -195,9 +195,8 @@ func TestPartsStoredInTheFirstFormatAreServed(t *testing.T) {
 
 func TestAddresses(t *testing.T) {
 	namespace := env.Namespace(t)
-	open := func(options Options) (*Store, error) {
-		store, _, err := newStore(env.Client, env.Client, namespace, options)
-		return store, err
+	open := func(options Options) (Store, error) {
+		return newServer(&secrets{reader: env.Client, writer: env.Client, namespace: namespace}, options)
 	}
 	store, err := open(Options{BindAddress: ":8090", AdvertiseURL: "http://staging.example/"})
 	require.NoError(t, err)
@@ -215,7 +214,7 @@ func TestAddresses(t *testing.T) {
 
 	_, err = open(Options{BindAddress: ":8090", AdvertiseURL: "staging:8090"})
 	require.EqualError(t, err, "--staging-advertise-url must be an http:// or https:// URL")
-	_, err = open(Options{RepoURL: "museum"})
+	_, err = Setup(nil, namespace, Options{RepoURL: "museum"})
 	require.EqualError(t, err, "--staging-repo-url must be an http:// or https:// URL")
 }
 
@@ -225,31 +224,29 @@ func TestChartStorePath(t *testing.T) {
 	chart := chartrepo.Chart{Name: whole.Name, Version: whole.Version, Digest: chartrepo.Digest(whole.Archive)}
 	require.NoError(t, source.Stage(t.Context(), Scope{Group: "source"}, []split.Part{whole}))
 	repo := repositoryOf(t, source, "source")
-	get := func(store *Store, repo chartrepo.Repository) {
-		archive, err := store.Download(t.Context(), chartrepo.NewSession(chartrepo.Limits{}), repo, chart)
+	get := func(archives chartrepo.Directory, repo chartrepo.Repository) {
+		archive, err := chartrepo.NewSession(archives).Download(t.Context(), repo, chart)
 		require.NoError(t, err)
 		require.Equal(t, whole.Archive, archive)
 	}
-	run := func(cleanup bool) (*Store, []string) {
-		dir := filepath.Join(t.TempDir(), "charts")
-		store, _ := replica(t, env.Namespace(t), Options{ChartStorePath: dir, CleanupDownloadedCharts: cleanup})
-		get(store, repo)
-		require.NoError(t, store.Stage(t.Context(), Scope{Group: "group"}, []split.Part{newPart("1.0.0+aa", 100)}))
-		kept, err := filepath.Glob(filepath.Join(dir, "*"))
+	run := func(cleanup bool) (chartrepo.Directory, []string) {
+		options := Options{ChartStorePath: filepath.Join(t.TempDir(), "charts"), CleanupDownloadedCharts: cleanup}
+		get(options.Archives(), repo)
+		kept, err := filepath.Glob(filepath.Join(options.ChartStorePath, "*"))
 		require.NoError(t, err)
-		return store, kept
+		return options.Archives(), kept
 	}
 
 	_, kept := run(true)
 	assert.Empty(t, kept)
 
-	store, kept := run(false)
-	require.Len(t, kept, 2)
-	get(store, chartrepo.Repository{})
+	archives, kept := run(false)
+	require.Len(t, kept, 1)
+	get(archives, chartrepo.Repository{})
 	for _, path := range kept {
 		require.NoError(t, os.WriteFile(path, []byte("torn"), 0o600))
 	}
-	get(store, repo)
+	get(archives, repo)
 }
 
 // Discover belongs to helmchart, which has no other use for an API server.
@@ -276,7 +273,7 @@ func TestANamespacesPasswordOpensOnlyItsOwnParts(t *testing.T) {
 	red := repositories[0]
 	require.ErrorIs(t, download(t, red, theirs), chartrepo.ErrNotFound)
 	for _, red.URL = range []string{repositories[1].URL, repositoryOf(t, store, "group").URL} {
-		require.ErrorIs(t, download(t, red, theirs), chartrepo.ErrUnauthorized)
+		require.ErrorContains(t, download(t, red, theirs), "401 Unauthorized")
 	}
 
 	require.NoError(t, store.Retain(t.Context(), "group", []string{ours.Version}))

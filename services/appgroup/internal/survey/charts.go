@@ -8,8 +8,8 @@ import (
 	"net/url"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
-	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
@@ -32,23 +32,28 @@ type pinner struct {
 
 // pinAll resolves every application's chart, and returns the first error in the order of the spec.
 func (p pinner) pinAll(ctx context.Context, apps []v1alpha1.Application) ([]plan.Pinned, map[string][]split.Part, error) {
-	pinned, parts, errs := make([]plan.Pinned, len(apps)), make([][]split.Part, len(apps)), make([]error, len(apps))
-	var workers errgroup.Group
-	workers.SetLimit(parallelPulls)
-	for i, app := range apps {
-		workers.Go(guard.Recovered(func() error {
-			pinned[i], parts[i], errs[i] = p.pin(ctx, app)
-			return nil
-		}))
-	}
-	panicked := workers.Wait()
+	pinned, parts := make([]plan.Pinned, len(apps)), make([][]split.Part, len(apps))
+	errs := inParallel(len(apps), func(i int) (err error) {
+		pinned[i], parts[i], err = p.pin(ctx, apps[i])
+		return err
+	})
 	byNamespace := map[string][]split.Part{}
 	for i, app := range apps {
 		if namespace := plan.SourceOf(app.Spec, p.placement).Namespace; len(parts[i]) > 0 {
 			byNamespace[namespace] = append(byNamespace[namespace], parts[i]...)
 		}
 	}
-	return pinned, byNamespace, cmp.Or(panicked, cmp.Or(errs...))
+	return pinned, byNamespace, cmp.Or(errs...)
+}
+
+// inParallel returns the error of each pull, or nil.
+func inParallel(count int, pull func(i int) error) []error {
+	errs := make([]error, count)
+	// It is never cancelled, since a pull that was skipped would seem to have succeeded.
+	workqueue.ParallelizeUntil(context.Background(), parallelPulls, count, func(i int) {
+		errs[i] = guard.Recovered(func() error { return pull(i) })()
+	})
+	return errs
 }
 
 func (p pinner) pin(ctx context.Context, app v1alpha1.Application) (plan.Pinned, []split.Part, error) {
@@ -101,25 +106,18 @@ func (s Surveyor) pull(
 		return plan.Chart{}, nil, err
 	}
 	credentials := repository.Credentials
-	source.BasicAuth = credentials.Username != "" || credentials.Password != "" ||
-		(repository.IsOCI() && len(credentials.DockerConfig) > 0)
-	source.TLS = len(credentials.Cert) > 0 || len(credentials.CA) > 0
-	source.PlainHTTP = repository.IsOCI() && repository.PlainHTTP()
+	source.BasicAuth = credentials.HasPassword() || (repository.IsOCI() && len(credentials[".dockerconfigjson"]) > 0)
+	source.TLS, source.PlainHTTP = credentials.HasTLS(), repository.PlainHTTP()
 	if address, err := url.Parse(source.URL); err == nil && source.BasicAuth && resolved.Host != "" {
 		// Flux sends the password only to a host that is spelled exactly as in the repository's URL.
 		address.Host = resolved.Host
 		source.URL = address.String()
 	}
 	chart := plan.Chart{Name: wanted.Name, Version: resolved.Version, SourceVersion: resolved.Version, Source: source}
-
-	var archive []byte
-	switch {
-	case !download:
-	case s.Download != nil:
-		archive, err = s.Download(ctx, session, repository, resolved)
-	default:
-		archive, err = session.Download(ctx, repository, resolved)
+	if !download {
+		return chart, nil, nil
 	}
+	archive, err := session.Download(ctx, repository, resolved)
 	return chart, archive, err
 }
 
@@ -132,7 +130,7 @@ func (s Surveyor) repository(ctx context.Context, source plan.Source) (chartrepo
 	if err := s.Reader.Get(ctx, key, secret); err != nil {
 		return repository, fmt.Errorf("read the credentials for %s from Secret %s: %w", source.URL, key, err)
 	}
-	repository.Credentials = chartrepo.CredentialsFromSecret(secret.Data)
+	repository.Credentials = secret.Data
 	return repository, nil
 }
 

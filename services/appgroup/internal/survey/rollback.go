@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/chartrepo"
 	"github.com/quintet-dev/quintet/services/appgroup/internal/plan"
@@ -22,7 +19,7 @@ func (s Surveyor) RollbackPlan(ctx context.Context, group *v1alpha1.ApplicationG
 	if record.Good != nil {
 		// Only a clear no stops the rollback. If a repository does not answer, Flux may yet get through.
 		reverted := record.Reverted()
-		for i, err := range s.findOldCharts(ctx, newSession(nil, reverted), reverted) {
+		for i, err := range s.findOldCharts(ctx, s.newSession(nil, reverted), reverted) {
 			if errors.Is(err, chartrepo.ErrNotFound) {
 				return nil, plan.Refuse("%s", withdrawn(reverted[i]))
 			}
@@ -37,7 +34,7 @@ func (s Surveyor) RollbackPlan(ctx context.Context, group *v1alpha1.ApplicationG
 		return nil, plan.Refuse("Orkestra's record of the last success has been removed from the group")
 	}
 	last.SourcePlacement = group.Spec.SourcePlacement
-	proposal, err := s.propose(ctx, newSession(last.Applications, nil), group, record, last)
+	proposal, err := s.propose(ctx, s.newSession(last.Applications, nil), group, record, last)
 	if errors.Is(err, chartrepo.ErrNotFound) {
 		return nil, plan.Refuse("a chart of the last success is no longer in its repository: %v", err)
 	} else if err != nil {
@@ -70,20 +67,10 @@ func withdrawn(release *plan.Release) string {
 func (s Surveyor) findOldCharts(ctx context.Context, session *chartrepo.Session, releases []*plan.Release) []error {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	errs := make([]error, len(releases))
-	var workers errgroup.Group
-	workers.SetLimit(parallelPulls)
-	for i, release := range releases {
-		if source := release.Chart.Source; !source.Staged && (source.Ref.Name == "" || s.AskFlux != nil) {
-			workers.Go(func() error {
-				errs[i] = guard.Recovered(func() error {
-					_, _, err := s.pull(ctx, session, release.Chart, false)
-					return err
-				})()
-				return nil
-			})
+	return inParallel(len(releases), func(i int) (err error) {
+		if source := releases[i].Chart.Source; !source.Staged && (source.Ref.Name == "" || s.AskFlux != nil) {
+			_, _, err = s.pull(ctx, session, releases[i].Chart, false)
 		}
-	}
-	_ = workers.Wait()
-	return errs
+		return err
+	})
 }

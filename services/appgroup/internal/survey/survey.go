@@ -27,8 +27,8 @@ type Surveyor struct {
 	DisableRemediation bool
 	// Cluster, if set, tells what the templates of a split chart see of the cluster.
 	Cluster func() (helmchart.Cluster, error)
-	// Download, if set, replaces the session's own.
-	Download func(context.Context, *chartrepo.Session, chartrepo.Repository, chartrepo.Chart) ([]byte, error)
+	// Archives, if set, keeps the charts that are downloaded for splitting.
+	Archives chartrepo.Directory
 	// AskFlux, if set, has source-controller pin a chart that has a sourceRef. That takes writes, so a preview guesses.
 	AskFlux func(context.Context, plan.Chart) (plan.Chart, error)
 	// NamespaceExists, if set, saves reads in namespaces that do not.
@@ -56,7 +56,7 @@ func (s Surveyor) Propose(ctx context.Context, group *v1alpha1.ApplicationGroup,
 	if err := plan.Validate(group).Err(); err != nil {
 		return nil, err
 	}
-	session := newSession(group.Spec.Applications, record.Good.All())
+	session := s.newSession(group.Spec.Applications, record.Good.All())
 	proposal, err := s.propose(ctx, session, group, record, &group.Spec)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (s Surveyor) Propose(ctx context.Context, group *v1alpha1.ApplicationGroup,
 	return proposal, nil
 }
 
-func newSession(apps []v1alpha1.Application, releases []*plan.Release) *chartrepo.Session {
+func (s Surveyor) newSession(apps []v1alpha1.Application, releases []*plan.Release) *chartrepo.Session {
 	var charts []string
 	for _, app := range apps {
 		charts = append(charts, app.Spec.Chart.Name)
@@ -76,7 +76,7 @@ func newSession(apps []v1alpha1.Application, releases []*plan.Release) *chartrep
 	for _, release := range releases {
 		charts = append(charts, release.Chart.Name)
 	}
-	return chartrepo.NewSession(chartrepo.Limits{}, charts...)
+	return chartrepo.NewSession(s.Archives, charts...)
 }
 
 func (s Surveyor) propose(
@@ -165,33 +165,30 @@ func (s Surveyor) checkChartNames(ctx context.Context, group string, proposal *P
 		return err
 	}
 	for _, release := range proposal.Plan.Releases {
-		namesakes, err := s.Namesakes(ctx, site, release)
-		if err != nil {
-			return err
+		// Two of the group's own that clash today do not in this plan, so it is the cure.
+		cured := func(other *helmv2.HelmRelease) bool {
+			return proposal.Known[release.Key()] != nil && plan.CheckOwner(group, other) == nil
 		}
-		for _, other := range namesakes {
-			// Two of the group's own that clash today do not in this plan, so it is the cure.
-			cured := proposal.Known[release.Key()] != nil && plan.CheckOwner(group, other) == nil
-			if err := site.CheckNamesake(release, other); err != nil && !cured {
-				return err
-			}
+		if err := s.CheckNamesakes(ctx, site, release, cured); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// Namesakes returns the HelmReleases whose HelmChart has the same name as the release's.
-func (s Surveyor) Namesakes(ctx context.Context, site plan.Site, release *plan.Release) (found []*helmv2.HelmRelease, err error) {
+// CheckNamesakes refuses a release that would share its HelmChart with another HelmRelease. exempt may be nil.
+func (s Surveyor) CheckNamesakes(ctx context.Context, site plan.Site, release *plan.Release, exempt func(*helmv2.HelmRelease) bool) error {
 	for _, key := range site.Namesakes(release) {
 		if key.Name == "" || (s.NamespaceExists != nil && !s.NamespaceExists(ctx, key.Namespace)) {
 			continue
 		}
-		other := &helmv2.HelmRelease{}
+		other := &helmv2.HelmRelease{} // one that does not exist has no chart
 		if err := s.Reader.Get(ctx, key, other); client.IgnoreNotFound(err) != nil {
-			return nil, fmt.Errorf("read HelmRelease %s: %w", key, err)
-		} else if err == nil {
-			found = append(found, other)
+			return fmt.Errorf("read HelmRelease %s: %w", key, err)
+		}
+		if err := site.CheckNamesake(release, other); err != nil && (exempt == nil || !exempt(other)) {
+			return err
 		}
 	}
-	return found, nil
+	return nil
 }

@@ -1,4 +1,4 @@
-package staging
+package chartrepo
 
 import (
 	"context"
@@ -7,18 +7,16 @@ import (
 	"regexp"
 
 	"sigs.k8s.io/controller-runtime/pkg/log"
-
-	"github.com/quintet-dev/quintet/services/appgroup/internal/chartrepo"
 )
 
-// directory keeps archives under their digests. Nothing depends on it: it
+// Directory keeps archives under their digests. Nothing depends on it: it
 // saves a download, and shows what was staged. The empty directory keeps nothing.
-type directory string
+type Directory string
 
 // A digest comes from a repository's index, so it cannot be trusted as a file name.
 var digestPattern = regexp.MustCompile(`^sha256:([0-9a-f]{64})$`)
 
-func (d directory) path(digest string) (string, bool) {
+func (d Directory) path(digest string) (string, bool) {
 	match := digestPattern.FindStringSubmatch(digest)
 	if d == "" || match == nil {
 		return "", false
@@ -27,17 +25,18 @@ func (d directory) path(digest string) (string, bool) {
 }
 
 // read checks the digest, so a torn or tampered file is only a miss.
-func (d directory) read(digest string) ([]byte, bool) {
+func (d Directory) read(digest string) ([]byte, bool) {
 	path, ok := d.path(digest)
 	if !ok {
 		return nil, false
 	}
 	archive, err := os.ReadFile(path)
-	return archive, err == nil && chartrepo.Digest(archive) == digest
+	return archive, err == nil && Digest(archive) == digest
 }
 
-func (d directory) write(ctx context.Context, archive []byte) {
-	path, ok := d.path(chartrepo.Digest(archive))
+// Keep stores an archive, or logs why it cannot.
+func (d Directory) Keep(ctx context.Context, archive []byte) {
+	path, ok := d.path(Digest(archive))
 	if !ok {
 		return
 	}
