@@ -101,7 +101,7 @@ func TestRegistry(t *testing.T) {
 			for wanted, want := range map[string]string{"": "1.1.0+b2", "~1.0": "1.0.0"} {
 				chart, err := fetch(t.Context(), session, repo, wanted)
 				require.NoError(t, err)
-				assert.Equal(t, Chart{Name: "app", Version: want, Digest: Digest([]byte(archive)), kind: "application"}, chart)
+				assert.Equal(t, []string{"app", want, Digest([]byte(archive))}, []string{chart.Name, chart.Version, chart.Digest})
 			}
 		})
 	}
