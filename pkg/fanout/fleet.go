@@ -139,7 +139,7 @@ func (f *Fleet) Register(
 	observe func(context.Context, client.Object) (Pass, error), watches func(*builder.Builder),
 ) error {
 	l := &loop{
-		Fleet: f, kind: f.mgr.APIs[resource].Kind, empty: empty, cached: f.mgr.GetClient(), observe: observe, reporter: f.mgr.Reporter(resource),
+		Fleet: f, kind: f.mgr.APIs[resource].Kind, empty: empty, observe: observe, reporter: f.mgr.Reporter(resource),
 	}
 	b := ctrl.NewControllerManagedBy(f.mgr).Named(resource.Resource).
 		Watches(empty, f.Notifying(l.kind.Kind, itself), builder.WithPredicates(operator.Edited)).
@@ -152,16 +152,20 @@ func (f *Fleet) Register(
 }
 
 // RegisterStatusless is Register for a built-in kind that has no status, whose progress goes into the copy of its
-// history instead. A change is read from live, since a new leader does not wait for the cache.
+// history instead. A change is read from live, since a new leader does not wait for the caches, of which
+// any may hold a source.
 func (f *Fleet) RegisterStatusless(
-	kind schema.GroupVersionKind, empty client.Object, cached cache.Cache, live client.Reader,
+	kind schema.GroupVersionKind, empty client.Object, caches []cache.Cache, live client.Reader,
 	observe func(context.Context, client.Object) (Pass, error),
 ) error {
 	reporter := status.NewReporter(nil, f.mgr.GetEventRecorder(f.mgr.Name()), served.API{Kind: kind})
 	f.mgr.Collect(reporter)
-	l := &loop{Fleet: f, kind: kind, empty: empty, cached: cached, live: live, observe: observe, reporter: reporter}
-	return l.complete(ctrl.NewControllerManagedBy(f.mgr).Named(strings.ToLower(kind.Kind) + "s").
-		WatchesRawSource(source.Kind(cached, empty, f.Notifying(kind.Kind, itself))))
+	l := &loop{Fleet: f, kind: kind, empty: empty, caches: caches, live: live, observe: observe, reporter: reporter}
+	b := ctrl.NewControllerManagedBy(f.mgr).Named(strings.ToLower(kind.Kind) + "s")
+	for _, cached := range caches {
+		b.WatchesRawSource(source.Kind(cached, empty, f.Notifying(kind.Kind, itself)))
+	}
+	return l.complete(b)
 }
 
 func itself(_ context.Context, obj client.Object) []reconcile.Request {

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
@@ -28,8 +29,9 @@ type loop struct {
 	empty    client.Object
 	observe  func(context.Context, client.Object) (Pass, error)
 	reporter *status.Reporter
-	// live is set for a kind that has no status, whose progress goes into the copy of its history.
-	cached, live client.Reader
+	// live and caches are set for a kind that has no status, whose progress goes into the copy of its history.
+	live   client.Reader
+	caches []cache.Cache
 }
 
 // run is one pass over one source.
@@ -77,19 +79,22 @@ func (l *loop) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, er
 func (r run) read(ctx context.Context) error {
 	obj := r.empty.DeepCopyObject().(client.Object)
 	if r.live == nil {
-		if err := r.cached.Get(ctx, r.key.NamespacedName, obj); err != nil {
+		if err := r.mgr.Client.Get(ctx, r.key.NamespacedName, obj); err != nil {
 			return err
 		}
 		r.object = obj
 		return r.mgr.Client.Current(obj)
 	}
-	err := r.cached.Get(ctx, r.key.NamespacedName, obj, client.UnsafeDisableDeepCopy)
+	cached := slices.ContainsFunc(r.caches, func(c cache.Cache) bool {
+		return c.Get(ctx, r.key.NamespacedName, obj, client.UnsafeDisableDeepCopy) == nil
+	})
 	version := obj.GetResourceVersion()
-	if err == nil && version == r.cachedVersion {
+	if cached && version == r.cachedVersion {
 		return nil
 	}
 	obj = r.empty.DeepCopyObject().(client.Object)
-	if err = r.live.Get(ctx, r.key.NamespacedName, obj); err == nil {
+	err := r.live.Get(ctx, r.key.NamespacedName, obj)
+	if err == nil {
 		r.object, r.cachedVersion = obj, version
 	}
 	return err

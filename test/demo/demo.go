@@ -76,6 +76,7 @@ var Installs = Act{
 var Changes = Act{
 	{"function", "Functions follow their Package, one at a time", (*stage).moveFunctions},
 	{"function", "A change that looks fine and then crashes stops at its first target", (*stage).crashFunctions},
+	{"appenv", "A bad rotation of a labelled Secret harms one app, and heals", (*stage).breakSecret},
 	{"appenv", "The shared value changes, and each app restarts once", (*stage).changeValue},
 	{"cozystack-config", "The fleet moves to a new chart; the API restarts once", (*stage).moveFleet},
 	{"cozystack-config", "A bad chart stops at the first batch", (*stage).breakFleet},

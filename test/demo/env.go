@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"errors"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -21,6 +22,40 @@ func (s *stage) installApps(ctx context.Context) (string, error) {
 		func() error { return s.awaitState(ctx, mailer, status.StateReady) },
 		func() error { return s.awaitRestarts(ctx, "mail", "mailer", 0) },
 		func() error { return s.awaitState(ctx, wiki, status.StateReady) },
+	)
+}
+
+func (s *stage) breakSecret(ctx context.Context) (string, error) {
+	const example, secret = "demo/label.yaml", " -n billing secret/db"
+	restarts := func(api int) func() error {
+		return func() error { return errors.Join(s.awaitRestarts(ctx, "billing", "api", api), s.awaitRestarts(ctx, "billing", "web", 0)) }
+	}
+	shows := func(command, text string) func() error {
+		return func() error {
+			return retry(ctx, func() error {
+				output, err := s.quintet(ctx, 0, command+secret)
+				return errors.Join(err, expect(output+" has "+text, strings.Contains(output, text), true))
+			})
+		}
+	}
+	if !s.RealNode {
+		return "left out, as a simulated pod cannot crash; `make demo-real` shows it", nil
+	}
+	return "api crashed on the new value and got the old one back; web was not touched", inOrder(
+		func() error { return s.apply(ctx, example) },
+		restarts(0),
+		func() error {
+			_, err := s.Kubectl(ctx, "label", "-n", "billing", "secret/db", "quintet.dev/staged=true")
+			s.transcript.WriteString("$ kubectl label" + secret + " quintet.dev/staged=true\n")
+			return err
+		},
+		shows("history", "Good"),
+		func() error { return s.planAndApply(ctx, example, "MODE: serve", "MODE: crash-0s") },
+		shows("status", "was rolled back"),
+		restarts(2), // forward, then back
+		func() error { return s.show(ctx, 0, "history"+secret) },
+		func() error { return s.awaitAnswer(ctx, "billing", "api", "/env/MODE", "serve") },
+		func() error { return s.show(ctx, 0, "undo"+secret) },
 	)
 }
 

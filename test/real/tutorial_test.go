@@ -30,7 +30,11 @@ func TestTheTutorialRunsAsWritten(t *testing.T) {
 		assert.NoError(t, box.Client.Delete(context.WithoutCancel(t.Context()), ns))
 	})
 
+	// The tutorial changes its context's namespace, which the other tests must not see.
 	dir := t.TempDir()
+	kubeconfig, err := os.ReadFile(box.Kubeconfig)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "kubeconfig"), kubeconfig, 0o600))
 	for _, step := range steps {
 		commands, shown := step[1], step[2]
 		output := runInShell(t, dir, commands)
@@ -46,7 +50,7 @@ func runInShell(t *testing.T, dir, commands string) string {
 	bin := filepath.Join(box.Root, "bin")
 	cmd := exec.CommandContext(ctx, "bash", "-e", "-c", commands)
 	cmd.Dir, cmd.WaitDelay = dir, time.Second
-	cmd.Env = []string{"KUBECONFIG=" + box.Kubeconfig, "HOME=" + dir, "PATH=" + bin + ":" + bin + "/tools:" + os.Getenv("PATH")}
+	cmd.Env = []string{"KUBECONFIG=" + filepath.Join(dir, "kubeconfig"), "HOME=" + dir, "PATH=" + bin + ":" + bin + "/tools:" + os.Getenv("PATH")}
 	output, err := cmd.CombinedOutput()
 	t.Logf("%s\n%s", commands, output)
 	require.NoError(t, err)

@@ -63,7 +63,12 @@ func (s *session) status() *cobra.Command {
 
 func (r *statusRun) start(ctx context.Context, c *cluster.Cluster, references []reference) error {
 	chosen := slices.DeleteFunc(slices.Clone(kinds.All()), func(kind *kinds.Kind) bool { return !c.Serves(kind) })
-	if c.Serves(appEnvKind()) {
+	// Staging by label needs no CRD, so its sources may be all that shows the operator.
+	hasSources := func(kind *kinds.Kind) bool {
+		rows, _ := progress.List(ctx, c.Client, kind, "")
+		return len(rows) > 0
+	}
+	if c.Serves(appEnvKind()) || (len(references) == 0 && slices.ContainsFunc(kinds.Data, hasSources)) {
 		chosen = slices.Concat(kinds.Data, chosen)
 	}
 	for _, only := range references {

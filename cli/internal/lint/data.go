@@ -1,6 +1,9 @@
 package lint
 
-import appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+import (
+	"github.com/quintet-dev/quintet/pkg/rollout"
+	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+)
 
 // checkData is checkSchema for a Secret or ConfigMap. The decoder's own error could quote a value.
 func (c *checker) checkData() {
@@ -12,8 +15,9 @@ func (c *checker) checkData() {
 	case typed.GetName() == "":
 		c.fail("metadata", "metadata.name is required")
 	default:
-		if c.typed = typed; typed.GetLabels()[appenv.SourceLabel] == "" {
-			c.warn("metadata", `its quintet.dev/ settings have no effect without the label %s: "true"`, appenv.SourceLabel)
+		if c.typed = typed; typed.GetLabels()[rollout.StagedLabel]+typed.GetLabels()[appenv.SourceLabel] == "" {
+			c.warn("metadata", `its quintet.dev/ settings have no effect without the label %s: "true", or %s for AppEnvs`,
+				rollout.StagedLabel, appenv.SourceLabel)
 		}
 	}
 }

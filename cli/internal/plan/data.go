@@ -10,11 +10,10 @@ import (
 
 	"github.com/quintet-dev/quintet/cli/internal/view"
 	"github.com/quintet-dev/quintet/pkg/rollout"
-	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	envpreview "github.com/quintet-dev/quintet/services/appenv/preview"
 )
 
-func isSource(data client.Object) bool { return data.GetLabels()[appenv.SourceLabel] == "true" }
+func isSource(data client.Object) bool { return envpreview.IsSource(data) }
 
 // foldStringData does what the API server does with a Secret's stringData.
 func foldStringData(secret *unstructured.Unstructured) {

@@ -60,8 +60,9 @@ func EnvOptions(operator cluster.Operator) envpreview.Options {
 }
 
 func (p Planner) previewEnv(ctx context.Context, objects []*Object, result *Result) error {
-	// A Secret can be planned where there are no AppEnvs.
-	if !p.Serves(kinds.Of(appenv.GroupVersion.WithKind("AppEnv"))) && !slices.ContainsFunc(objects, func(o *Object) bool { return !o.kind.HoldsData() }) {
+	// A Secret that is no source can be planned where there is no operator.
+	if !p.Serves(kinds.Of(appenv.GroupVersion.WithKind("AppEnv"))) &&
+		!slices.ContainsFunc(objects, func(o *Object) bool { return envpreview.IsSource(o.typed) }) {
 		result.Env = &envpreview.Result{}
 		return nil
 	}

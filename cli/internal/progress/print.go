@@ -112,6 +112,9 @@ func (r Row) Print(screen view.Screen, detailed bool) {
 	}
 	screen.Table("  ", releases)
 	screen.Table("  ", targets)
+	if r.Warning != "" {
+		screen.Line(view.Yellow, "warning: %s", r.Warning)
+	}
 	if r.needsLegend() {
 		screen.Line(view.Faint, legend)
 	}

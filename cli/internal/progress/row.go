@@ -58,6 +58,8 @@ type Row struct {
 	// Health is the condition Healthy, and Targets are those that do not work, if their pods have been read.
 	Health  *Health  `json:"health,omitempty"`
 	Targets []Target `json:"targets,omitempty"`
+	// Warning says what a rollout does not protect.
+	Warning string `json:"warning,omitempty"`
 }
 
 // Health says whether an object's targets work. An object is ready once they have its change, whatever this says.
@@ -110,6 +112,9 @@ func RowOf(kind *kinds.Kind, obj *unstructured.Unstructured) Row {
 	}
 	if condition := meta.FindStatusCondition(shared.Conditions, health.Condition); condition != nil {
 		row.Health = &Health{condition.Status, condition.Reason, condition.Message}
+	}
+	if condition := meta.FindStatusCondition(shared.Conditions, "Warning"); condition != nil {
+		row.Warning = condition.Message
 	}
 
 	ready := meta.FindStatusCondition(shared.Conditions, string(status.StateReady))

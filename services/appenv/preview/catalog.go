@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/overlay"
@@ -71,7 +72,8 @@ func (c *catalog) addReached(ctx context.Context, proposed []*v1alpha1.AppEnv) (
 		return proposed, nil
 	}
 	var stored v1alpha1.AppEnvList
-	if err := c.List(ctx, &stored); err != nil {
+	// Whoever uses only the staged label may have no AppEnvs, or no right to list them.
+	if err := c.List(ctx, &stored); err != nil && !meta.IsNoMatchError(err) && slices.ContainsFunc(c.touched, func(s plan.Source) bool { return forApps(&s) }) {
 		return nil, fmt.Errorf("list AppEnvs: %w", err)
 	}
 	all := proposed
@@ -84,6 +86,9 @@ func (c *catalog) addReached(ctx context.Context, proposed []*v1alpha1.AppEnv) (
 	}
 	return all, nil
 }
+
+// forApps reports whether AppEnvs can take values from a source.
+func forApps(s *plan.Source) bool { return !s.Key.HoldsData() || observe.Labelled(s.Object) }
 
 func refersTo(env *v1alpha1.AppEnv, s *plan.Source) bool {
 	if s.Key.HoldsData() {

@@ -9,6 +9,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
+	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
 )
@@ -19,6 +20,9 @@ func Check(obj client.Object) []finding.Finding {
 	if source, _ := observe.SourceOf(obj); source != nil {
 		_, unshared := source.Audience()
 		found := append(finding.In(source.Policy.Err), finding.In(unshared)...)
+		if refusal := pin.Refusal(obj); refusal != "" {
+			found = append(found, finding.At("type", "%s", refusal))
+		}
 		if fault := source.Fault(nil); fault != nil && fault.Reason == plan.ReasonInvalidValue {
 			found = append(found, finding.At("value", "%s", fault.Message))
 		} else if fault != nil {

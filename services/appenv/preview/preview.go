@@ -19,6 +19,7 @@ import (
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
 	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
+	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
 
@@ -50,7 +51,7 @@ type Source struct {
 	Fault *status.Outcome `json:"fault,omitempty"`
 }
 
-// App is what happens to one AppEnv.
+// App is what happens to one AppEnv, or to a workload that reads a staged source, whose Name is Kind/name.
 type App struct {
 	Namespace string `json:"namespace"`
 	Name      string `json:"name"`
@@ -98,6 +99,9 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 			Kind: source.Key.Kind, Namespace: source.Key.Namespace, Name: source.Key.Name,
 			Staged: source.Policy.Staged(), Fault: source.Fault(sources.scopes[source.Key.Namespace]),
 		}
+		if refusal := pin.Refusal(source.Object); refusal != "" {
+			entry.Fault = new(status.Stalled(pin.ReasonRefused, "%s", refusal))
+		}
 		result.Sources = append(result.Sources, entry)
 	}
 
@@ -120,6 +124,12 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 		effect := describe(app, target)
 		if len(effect.Changed) > 0 || ((effect.Held != nil || len(effect.Restarts) > 0) && slices.Contains(proposed, client.Object(env))) {
 			targets, apps[target.Name] = append(targets, target), effect
+		}
+	}
+	for _, source := range given {
+		moved, err := planStaged(ctx, reader, source.Object, apps)
+		if targets = append(targets, moved...); err != nil {
+			return Result{}, err
 		}
 	}
 	for _, target := range rollout.Order(targets) {

@@ -16,8 +16,8 @@
 //
 // After /break it exits with code 17, and so at every start; that needs the volume too.
 //
-// The other paths are /, /readyz, /metrics, /config and /env/NAME. As a Job, it takes the arguments "migrate", which
-// succeeds unless the mode is to crash, or "call URL", which succeeds if the URL answers 200.
+// The other paths are /, /readyz, /metrics, /config, /env, /env/NAME and /files/, which shows /mnt. As a Job, it takes
+// the arguments "migrate", which succeeds unless the mode is to crash, or "call URL", which succeeds if the URL answers 200.
 package main
 
 import (
@@ -131,6 +131,8 @@ func handler(mode string, config []byte) http.Handler {
 	})
 	mux.HandleFunc("GET /config", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(config) })
 	mux.HandleFunc("GET /env/{name}", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, os.Getenv(r.PathValue("name"))) })
+	mux.HandleFunc("GET /env", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, slices.Sorted(slices.Values(os.Environ()))) })
+	mux.Handle("GET /files/", http.StripPrefix("/files", http.FileServer(http.Dir("/mnt"))))
 	return mux
 }
 

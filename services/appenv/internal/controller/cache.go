@@ -20,6 +20,7 @@ import (
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
 	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
+	"github.com/quintet-dev/quintet/services/appenv/internal/staged"
 	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
 )
 
@@ -34,10 +35,13 @@ var ownSecrets = client.MatchingLabels{workload.SecretLabel: "true"}
 
 func configureCache(env operator.Env, options *ctrl.Options) error {
 	byObject := map[client.Object]cache.ByObject{
-		&corev1.Secret{}:        {Label: labels.SelectorFromSet(labels.Set(ownSecrets))},
-		&v1alpha1.SystemEnv{}:   {Transform: fanout.KeepManagers},
-		&v1alpha1.UserEnv{}:     {Transform: fanout.KeepManagers},
-		&coordinationv1.Lease{}: {Field: fields.OneTermEqualSelector("metadata.name", v1alpha1.BatchLeaseName)},
+		&corev1.Secret{}:         {Label: labels.SelectorFromSet(labels.Set(ownSecrets))},
+		&corev1.ServiceAccount{}: {Transform: staged.SlimAccount},
+		&coordinationv1.Lease{}:  {Field: fields.OneTermEqualSelector("metadata.name", v1alpha1.BatchLeaseName)},
+	}
+	if servesApps(env) {
+		byObject[&v1alpha1.SystemEnv{}] = cache.ByObject{Transform: fanout.KeepManagers}
+		byObject[&v1alpha1.UserEnv{}] = cache.ByObject{Transform: fanout.KeepManagers}
 	}
 	for _, obj := range servedTargets(env) {
 		byObject[obj] = cache.ByObject{Transform: workload.Slim}
@@ -49,21 +53,24 @@ func configureCache(env operator.Env, options *ctrl.Options) error {
 	return nil
 }
 
-// newSourceCache holds the labelled Secrets and ConfigMaps. The manager's cache cannot, as it has one selector for a kind.
-func newSourceCache(ctx context.Context, mgr *operator.Manager) (cache.Cache, error) {
-	sources, err := cache.New(mgr.GetConfig(), cache.Options{
-		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), DefaultTransform: operator.Slim,
-		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{v1alpha1.SourceLabel: "true"}),
-	})
+// newDataCache holds the Secrets and ConfigMaps with a label. The manager's cache cannot, as it has one selector for a kind.
+func newDataCache(ctx context.Context, mgr *operator.Manager, label labels.Set) (cache.Cache, error) {
+	return newCache(ctx, mgr, cache.Options{DefaultLabelSelector: labels.SelectorFromSet(label)}, &corev1.Secret{}, &corev1.ConfigMap{})
+}
+
+func newCache(ctx context.Context, mgr *operator.Manager, options cache.Options, kinds ...client.Object) (cache.Cache, error) {
+	options.HTTPClient, options.Scheme, options.Mapper = mgr.GetHTTPClient(), mgr.GetScheme(), mgr.GetRESTMapper()
+	options.DefaultTransform = operator.Slim
+	made, err := cache.New(mgr.GetConfig(), options)
 	if err != nil {
 		return nil, err
 	}
-	for _, empty := range observe.DataKinds {
-		if _, err := sources.GetInformer(ctx, empty()); err != nil {
+	for _, kind := range kinds {
+		if _, err := made.GetInformer(ctx, kind); err != nil {
 			return nil, err
 		}
 	}
-	return sources, mgr.Add(managedCache{sources})
+	return made, mgr.Add(managedCache{made})
 }
 
 // managedCache has the manager fill a cache before anything else starts, as it does its own.

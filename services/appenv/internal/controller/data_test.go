@@ -182,3 +182,30 @@ func TestSecretsAndConfigMaps(t *testing.T) {
 	})
 	assert.NotContains(t, op.Logs(), "hunter")
 }
+
+func TestAStagedSecretIsOpenToAppEnvsOnlyAsASource(t *testing.T) {
+	run(t)
+	n := newTenant(t)
+	db := &corev1.Secret{ObjectMeta: n.meta("db"), StringData: map[string]string{"password": "hunter1"}}
+	db.Labels = map[string]string{rollout.StagedLabel: "true"}
+	create(n, db)
+	direct := n.deployment("direct", "db")
+	app, _ := n.taker("web", "Secret/db")
+	n.waitReason(app, "SourceUnavailable")
+
+	n.patch(db, fields{"metadata": fields{
+		"labels": fields{v1alpha1.SourceLabel: "true"}, "annotations": fields{rollout.MaxInFlightAnnotation: rollout.Unlimited},
+	}})
+	n.waitReason(app, "Delivered")
+	testenv.Eventually(t, func(c *assert.CollectT) {
+		public, _ := history.Store{Reader: env.Client}.LoadCopy(t.Context(), history.Source{Namespace: n.ns, UID: db.UID})
+		require.NotNil(c, public.Status)
+		assert.EqualValues(c, 2, public.Status.Rollout.Total, "one rollout has both kinds of target")
+	})
+	n.patch(db, fields{"stringData": fields{"password": "hunter2"}})
+	env.WaitFor(t, direct, func(c *assert.CollectT) {
+		values, _ := n.values(c, app)
+		assert.Equal(c, "hunter2", values["password"])
+		assert.Contains(c, direct.Spec.Template.Annotations["quintet.dev/revisions"], "Secret.db=db-")
+	})
+}

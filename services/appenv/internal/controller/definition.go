@@ -11,10 +11,14 @@ import (
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/lru"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/guard"
@@ -25,6 +29,7 @@ import (
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
 	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
+	"github.com/quintet-dev/quintet/services/appenv/internal/staged"
 	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
 )
 
@@ -65,8 +70,7 @@ func Definition(getenv func(string) string) operator.Definition {
 	return operator.Definition{
 		Name:         "appenv",
 		Schemes:      []func(*runtime.Scheme) error{v1alpha1.AddToScheme, olares.AddToScheme, helmv2.AddToScheme},
-		Requires:     []schema.GroupVersionResource{appEnvs, systemEnvs, userEnvs},
-		Optional:     []schema.GroupVersionResource{olares.Resource, workload.HelmReleases},
+		Optional:     []schema.GroupVersionResource{appEnvs, systemEnvs, userEnvs, olares.Resource, workload.HelmReleases},
 		Confidential: true, // an AppEnv holds values
 		GCPercent:    40,   // three objects are cached for each app
 		Notifies:     true,
@@ -101,7 +105,7 @@ func (s *settings) validate() error {
 }
 
 func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
-	sourceCache, err := newSourceCache(ctx, mgr)
+	sourceCache, err := newDataCache(ctx, mgr, labels.Set{v1alpha1.SourceLabel: "true"})
 	if err != nil {
 		return err
 	}
@@ -118,17 +122,20 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 			return err
 		}
 	}
-	inAppEnvs := fanout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &v1alpha1.AppEnv{})
-	inSecrets := fanout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &corev1.Secret{}, ownSecrets)
 	fleet, err := fanout.New(mgr, &s.fleet, fanout.Options{
-		CatchUp:       func(ctx context.Context) error { return errors.Join(inAppEnvs(ctx), inSecrets(ctx)) },
+		CatchUp:       catchUp(mgr),
 		Fields:        []string{"value", "default", "data", "stringData", "binaryData"},
 		RefusedReason: guard.ReasonRefused,
 		Settle:        s.pace.Settle,
 		SourceID: func(kind string, key types.NamespacedName) string {
 			return plan.Key{Kind: kind, NamespacedName: key}.String()
 		},
-		Superseded: func(app string, pod health.StuckPod) bool { return workload.Superseded(fanout.KeyOf(app).Name, pod) },
+		Superseded: func(target string, pod health.StuckPod) bool {
+			if staged.IsTarget(target) {
+				return staged.Superseded(pod)
+			}
+			return workload.Superseded(fanout.KeyOf(target).Name, pod)
+		},
 	})
 	if err != nil {
 		return err
@@ -142,19 +149,26 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 	}
 	apps.reporter.Quiet = true
 	mgr.Collect(apps.restarts)
-	if err := addIndexes(ctx, mgr.GetFieldIndexer()); err != nil {
+	stager, err := newStager(ctx, mgr, apps)
+	if err != nil {
 		return err
 	}
 	cached.Reader, cached.Data = uncopied{cached.Reader}, uncopied{cached.Data}
-	sources := sources{observer: cached, fleet: fleet, events: mgr.Reporter(systemEnvs)}
-	for kind, empty := range observe.DataKinds {
-		gvk := corev1.SchemeGroupVersion.WithKind(kind)
-		if err := fleet.RegisterStatusless(gvk, empty(), sourceCache, observe.OnlySources{Reader: mgr.GetAPIReader()},
-			sources.observe); err != nil {
-			return err
-		}
+	sources := sources{observer: cached, fleet: fleet, events: mgr.Reporter(systemEnvs), servesApps: servesApps(mgr.Env)}
+	observeData := func(ctx context.Context, obj client.Object) (fanout.Pass, error) {
+		pass, err := sources.observe(ctx, obj)
+		return stager.Extend(pass, obj), err
 	}
-	return errors.Join(watchApps(ctx, mgr, apps, sourceCache),
-		fleet.Register(systemEnvs, &v1alpha1.SystemEnv{}, sources.observe, sources.watchPeers(plan.SystemEnv, &v1alpha1.SystemEnv{})),
-		fleet.Register(userEnvs, &v1alpha1.UserEnv{}, sources.observe, sources.watchPeers(plan.UserEnv, &v1alpha1.UserEnv{})))
+	targets := ctrl.NewControllerManagedBy(mgr).Named("appenv").WatchesRawSource(&fleet.Inbox)
+	errs := []error{stager.Watch(ctx, targets)}
+	for kind, empty := range observe.DataKinds {
+		errs = append(errs, fleet.RegisterStatusless(corev1.SchemeGroupVersion.WithKind(kind), empty(), []cache.Cache{sourceCache, stager.Sources},
+			observe.OnlySources{Reader: mgr.GetAPIReader(), OrStaged: true}, observeData))
+	}
+	if sources.servesApps {
+		errs = append(errs, addIndexes(ctx, mgr.GetFieldIndexer()), watchApps(ctx, mgr, targets, apps, sourceCache),
+			fleet.Register(systemEnvs, &v1alpha1.SystemEnv{}, sources.observe, sources.watchPeers(plan.SystemEnv, &v1alpha1.SystemEnv{})),
+			fleet.Register(userEnvs, &v1alpha1.UserEnv{}, sources.observe, sources.watchPeers(plan.UserEnv, &v1alpha1.UserEnv{})))
+	}
+	return errors.Join(append(errs, mgr.Complete(targets, eitherTarget(apps, stager)))...)
 }

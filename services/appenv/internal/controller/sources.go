@@ -23,9 +23,10 @@ import (
 
 // sources describes each kind of source to the fleet.
 type sources struct {
-	observer observe.Observer
-	fleet    *fanout.Fleet
-	events   *status.Reporter
+	observer   observe.Observer
+	fleet      *fanout.Fleet
+	events     *status.Reporter
+	servesApps bool
 }
 
 func (s sources) observe(ctx context.Context, obj client.Object) (fanout.Pass, error) {
@@ -106,6 +107,9 @@ func (s sources) watchPeers(kind string, empty client.Object) func(*builder.Buil
 
 // users returns the AppEnvs for which the source wins: all, or those among the named.
 func (s sources) users(ctx context.Context, source *plan.Source, only ...string) (_ []*v1alpha1.AppEnv, err error) {
+	if !s.servesApps {
+		return nil, nil
+	}
 	var referrers []v1alpha1.AppEnv
 	if len(only) == 0 {
 		referrers, err = dependants(ctx, s.observer.Reader, dependencyOn(source))

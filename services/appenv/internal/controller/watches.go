@@ -24,12 +24,12 @@ import (
 // edited leaves out a source's status writes, which would otherwise wake all of its apps.
 var edited = builder.WithPredicates(operator.Edited)
 
-func watchApps(ctx context.Context, mgr *operator.Manager, r *appReconciler, sourceCache cache.Cache) error {
+func watchApps(ctx context.Context, mgr *operator.Manager, b *builder.Builder, r *appReconciler, sourceCache cache.Cache) error {
 	sources := enqueueDependants(r.client, func(obj client.Object) string {
 		source, _ := observe.SourceOf(obj)
 		return dependencyOn(source)
 	})
-	b := ctrl.NewControllerManagedBy(mgr).For(&v1alpha1.AppEnv{}).WatchesRawSource(&r.fleet.Inbox).
+	b.For(&v1alpha1.AppEnv{}).
 		Watches(&v1alpha1.SystemEnv{}, sources, edited).
 		Watches(&v1alpha1.UserEnv{}, sources, edited)
 	for _, empty := range observe.DataKinds {
@@ -50,7 +50,7 @@ func watchApps(ctx context.Context, mgr *operator.Manager, r *appReconciler, sou
 			return dependency(kind, obj.GetNamespace(), obj.GetName())
 		}), builder.WithPredicates(predicate.Funcs{DeleteFunc: r.rememberDeleted}))
 	}
-	return mgr.Complete(b, r)
+	return nil
 }
 
 // enqueueDependants wakes the AppEnvs that depend on an object, under its old key and its new one.

@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 )
 
@@ -23,12 +24,16 @@ var DataKinds = map[string]func() client.Object{
 func Labelled(obj client.Object) bool { return obj.GetLabels()[v1alpha1.SourceLabel] == "true" }
 
 // OnlySources is a reader whose Get does not find a Secret or ConfigMap that is no source.
-type OnlySources struct{ client.Reader }
+type OnlySources struct {
+	client.Reader
+	// OrStaged also finds one that is staged only for its workloads. That label must not open it to AppEnvs.
+	OrStaged bool
+}
 
 // Get implements client.Reader.
 func (r OnlySources) Get(ctx context.Context, key client.ObjectKey, obj client.Object, options ...client.GetOption) error {
 	err := r.Reader.Get(ctx, key, obj, options...)
-	if err == nil && !Labelled(obj) {
+	if err == nil && !Labelled(obj) && (!r.OrStaged || !pin.Labelled(obj)) {
 		return apierrors.NewNotFound(schema.GroupResource{Resource: "sources"}, key.Name)
 	}
 	return err
@@ -39,7 +44,7 @@ func (o Observer) dataSources(ctx context.Context, env *v1alpha1.AppEnv, keys ..
 	var sources []plan.Source
 	for _, key := range keys {
 		obj := DataKinds[key.Kind]()
-		if err := (OnlySources{o.Data}).Get(ctx, key.NamespacedName, obj); apierrors.IsNotFound(err) {
+		if err := (OnlySources{Reader: o.Data}).Get(ctx, key.NamespacedName, obj); apierrors.IsNotFound(err) {
 			continue
 		} else if err != nil {
 			return nil, fmt.Errorf("read %s: %w", key, err)

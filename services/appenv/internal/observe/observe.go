@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -16,9 +15,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
-	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
+	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 	"github.com/quintet-dev/quintet/services/appenv/internal/plan"
 	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
 )
@@ -220,16 +219,9 @@ func SourceOf(obj client.Object) (*plan.Source, *v1alpha1.SourceStatus) {
 	case *v1alpha1.UserEnv:
 		return new(plan.NewSource(obj, &obj.Variable)), &obj.Status
 	case *corev1.Secret:
-		data := history.Data{}
-		maps.Copy(data, obj.Data)
-		return new(plan.NewDataSource(plan.Secret, obj, data)), nil
+		return new(plan.NewDataSource(plan.Secret, obj, pin.Content(obj))), nil
 	case *corev1.ConfigMap:
-		data := history.Data{}
-		maps.Copy(data, obj.BinaryData)
-		for key, text := range obj.Data {
-			data[key] = []byte(text)
-		}
-		return new(plan.NewDataSource(plan.ConfigMap, obj, data)), nil
+		return new(plan.NewDataSource(plan.ConfigMap, obj, pin.Content(obj))), nil
 	}
 	return nil, nil
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/history"
+	"github.com/quintet-dev/quintet/pkg/rollout"
 )
 
 const (
@@ -45,10 +46,27 @@ func Content(obj client.Object) history.Data {
 	return data
 }
 
-// Uncopyable reports whether a copy would differ from the source. Kubernetes fills each token Secret by itself.
-func Uncopyable(source client.Object) bool {
-	secret, ok := source.(*corev1.Secret)
-	return ok && secret.Type == corev1.SecretTypeServiceAccountToken
+// Values returns a revision without [BinaryKeys].
+func Values(revision history.Data) history.Data {
+	if revision[BinaryKeys] != nil {
+		revision = maps.Clone(revision)
+		delete(revision, BinaryKeys)
+	}
+	return revision
+}
+
+// Labelled reports whether a Secret or ConfigMap is staged for the workloads that read it.
+func Labelled(obj client.Object) bool { return obj.GetLabels()[rollout.StagedLabel] == "true" }
+
+// ReasonRefused is that of a source with a [Refusal].
+const ReasonRefused = "CannotStage"
+
+// Refusal says why a labelled object cannot be staged, or is empty.
+func Refusal(source client.Object) string {
+	if secret, ok := source.(*corev1.Secret); ok && Labelled(secret) && secret.Type == corev1.SecretTypeServiceAccountToken {
+		return "A ServiceAccount's token cannot be copied, since Kubernetes fills each such Secret itself: remove the label " + rollout.StagedLabel
+	}
+	return ""
 }
 
 // NewCopy returns the copy of one of a source's revisions. It has no owner, since a container cannot restart without it.
@@ -62,10 +80,10 @@ func NewCopy(source client.Object, name string, revision history.Data) client.Ob
 	}
 	copied := &corev1.ConfigMap{ObjectMeta: meta, Immutable: new(true), Data: map[string]string{}, BinaryData: map[string][]byte{}}
 	binary := strings.Split(string(revision[BinaryKeys]), ",")
-	for key, value := range revision {
+	for key, value := range Values(revision) {
 		if slices.Contains(binary, key) {
 			copied.BinaryData[key] = value
-		} else if key != BinaryKeys {
+		} else {
 			copied.Data[key] = string(value)
 		}
 	}

@@ -52,14 +52,17 @@ type Copy struct {
 	Keys string
 }
 
-// ListOf reads a Namespace's list. A damaged line is left out, and so is written anew.
-func ListOf(namespace *corev1.Namespace) List {
+// ListOf reads a Namespace's list.
+func ListOf(namespace *corev1.Namespace) List { return ParseList(namespace.Annotations[Annotation]) }
+
+// ParseList leaves out a damaged line, which is then written anew.
+func ParseList(text string) List {
 	list := List{Entries: map[Ref]Entry{}}
-	for line := range strings.Lines(namespace.Annotations[Annotation]) {
+	for line := range strings.Lines(text) {
 		words := strings.Fields(line)
 		if len(words) > 0 && words[0] == skipLine {
 			list.Skip = words[1:]
-		} else if len(words) > 3 && len(words[2]) > TokenLength {
+		} else if len(words) > 3 && len(words[2]) > TokenLength && Ref(words[0]).valid() {
 			entry := Entry{Next: words[2]}
 			entry.Since, _ = time.Parse(time.RFC3339, words[1]) // never is the zero time
 			for _, word := range words[3:] {
@@ -137,8 +140,29 @@ type Wish struct {
 	Source client.Object
 	// Wanted is the revision that targets move to, and Good the one that a rollback would need, if any.
 	Wanted, Good history.Data
-	// Proven means that Wanted is fit for pods that are in no rollout.
-	Proven bool
+	// First is the revision for pods that are in no rollout. If it is nil, they keep getting the same.
+	First history.Data
+}
+
+// WishOf reads a rollout. complete means that no target is waiting or in flight.
+func WishOf(source client.Object, record *history.Record, wanted history.Data, complete bool) Wish {
+	w := Wish{Source: source, Wanted: wanted}
+	if good := record.LastGood(); good != nil {
+		w.Good = record.Data[good.Number]
+	}
+	switch state := record.Latest().State(); {
+	case state == history.Halted:
+		w.First = w.Good
+	case complete || state == history.Baking || record.Latest().Final():
+		w.First = wanted
+	}
+	return w
+}
+
+// Equal reports whether the two need the same.
+func (w Wish) Equal(other Wish) bool {
+	same := func(a, b history.Data) bool { return (a == nil) == (b == nil) && a.Equal(b) }
+	return w.Source.GetUID() == other.Source.GetUID() && same(w.Wanted, other.Wanted) && same(w.Good, other.Good) && same(w.First, other.First)
 }
 
 // Update returns the entry that meets a wish, and the copies to make before it is written. before may be zero.
@@ -168,11 +192,13 @@ func (w Wish) Update(before Entry, copies Copies, named map[string]bool, now tim
 		add(name, revision)
 	}
 
-	first := w.Good
-	if first == nil && len(before.Copies) > 0 && copies[source.Sibling(before.Copies[0].Name)] != nil {
-		first = Content(copies[source.Sibling(before.Copies[0].Name)])
+	first := w.First
+	if first == nil && len(before.Copies) > 0 {
+		if first = w.Good; copies[source.Sibling(before.Copies[0].Name)] != nil {
+			first = Content(copies[source.Sibling(before.Copies[0].Name)])
+		}
 	}
-	if first != nil && !w.Proven && !first.Equal(w.Wanted) {
+	if first != nil && !first.Equal(w.Wanted) {
 		need(first)
 	}
 	need(w.Wanted)
@@ -188,7 +214,7 @@ func (w Wish) Update(before Entry, copies Copies, named map[string]bool, now tim
 }
 
 func keysOf(content history.Data) string {
-	keys := strings.Join(slices.DeleteFunc(slices.Sorted(maps.Keys(content)), func(key string) bool { return key == BinaryKeys }), ",")
+	keys := strings.Join(slices.Sorted(maps.Keys(Values(content))), ",")
 	if len(keys) > maxKeyBytes {
 		return ""
 	}

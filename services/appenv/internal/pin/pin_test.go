@@ -66,18 +66,24 @@ type shelf struct {
 	pin.Entry
 	copies pin.Copies
 	named  map[string]bool
+	halted bool
 }
 
 func value(text string) history.Data {
-	if text == "" {
-		return nil
-	}
 	return history.Data{"key": []byte(text)}
 }
 
 // wish returns the values of the live copies, and how many copies were made.
 func (s *shelf) wish(wanted, good string, proven bool) (live string, made int) {
-	entry, missing := pin.Wish{Source: db, Wanted: value(wanted), Good: value(good), Proven: proven}.Update(s.Entry, s.copies, s.named, start, token)
+	record := &history.Record{}
+	if good != "" {
+		record.Add(history.Entry{}, value(good))
+		record.Latest().Outcome = history.Good
+	}
+	if record.Add(history.Entry{}, value(wanted)); s.halted {
+		record.Latest().Outcome = history.Halted
+	}
+	entry, missing := pin.WishOf(db, record, value(wanted), proven).Update(s.Entry, s.copies, s.named, start, token)
 	for _, copied := range missing {
 		s.copies[pin.RefOf(copied)] = copied
 	}
@@ -108,6 +114,7 @@ func TestAnEntryFollowsItsRollout(t *testing.T) {
 		{what: "it turns out good", wanted: "c", good: "c", proven: true, live: "c", advanced: true},
 	} {
 		next := s.Next
+		s.halted = step.what == "it halts"
 		live, made := s.wish(step.wanted, step.good, step.proven)
 		assert.Equal(t, step.live, live, step.what)
 		assert.Equal(t, step.made, made, step.what)

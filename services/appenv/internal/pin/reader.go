@@ -5,6 +5,7 @@
 package pin
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -34,6 +36,11 @@ func RefOf(obj client.Object) Ref {
 func (r Ref) Split() (kind, name string) {
 	kind, name, _ = strings.Cut(string(r), ".")
 	return kind, name
+}
+
+func (r Ref) valid() bool {
+	kind, name := r.Split()
+	return (kind == "Secret" || kind == "ConfigMap") && len(validation.IsDNS1123Subdomain(name)) == 0
 }
 
 // Sibling names another object of the same kind.
@@ -82,6 +89,14 @@ func Reads(pod *corev1.PodSpec) []Ref {
 	return slices.Compact(refs)
 }
 
+// Harmed reports whether a pod reads the source itself, and does not work.
+func Harmed(pod *corev1.Pod, source Ref) bool {
+	return pod.DeletionTimestamp == nil && pod.Status.Phase != corev1.PodFailed && slices.Contains(Reads(&pod.Spec), source) &&
+		!slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+			return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+		})
+}
+
 // Workload is a Deployment, StatefulSet or DaemonSet.
 type Workload struct {
 	client.Object
@@ -90,6 +105,11 @@ type Workload struct {
 	Selector *metav1.LabelSelector
 	// Obstacle says why a change of the template would not replace its pods, or would be undone. It is empty for a target.
 	Obstacle string
+}
+
+// WorkloadLists returns an empty list of each kind.
+func WorkloadLists() []client.ObjectList {
+	return []client.ObjectList{&appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}}
 }
 
 // WorkloadOf describes an object. The template is nil for any other kind.
@@ -122,6 +142,9 @@ func (w Workload) String() string { return w.Kind + "/" + w.GetName() }
 
 // Target names the workload in a rollout.
 func (w Workload) Target() string { return w.GetNamespace() + "/" + w.String() }
+
+// Account is the ServiceAccount of its pods.
+func (w Workload) Account() string { return cmp.Or(w.Template.Spec.ServiceAccountName, "default") }
 
 // Pins are the copies that a pod template asks for, by source.
 type Pins map[Ref]string

@@ -12,6 +12,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
+	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 	"github.com/quintet-dev/quintet/services/appenv/internal/rules"
 )
 
@@ -76,13 +77,16 @@ func NewSource(obj client.Object, variable *v1alpha1.Variable) Source {
 // NewDataSource describes a Secret or ConfigMap.
 func NewDataSource(kind string, obj client.Object, data history.Data) Source {
 	source := NewSource(obj, &v1alpha1.Variable{})
-	source.Key.Kind, source.Data = kind, data
+	source.Key.Kind = kind
+	source.Hand(data)
 	return source
 }
 
 // Revision returns what the source hands to its apps. The keys are a stored format.
 func (s *Source) Revision() history.Data {
-	if s.Key.HoldsData() {
+	if s.Key.HoldsData() && pin.Labelled(s.Object) {
+		return pin.Content(s.Object)
+	} else if s.Key.HoldsData() {
 		return s.Data
 	}
 	return history.Data{"value": []byte(s.Value), "default": []byte(s.Default), "type": []byte(s.Type)}
@@ -104,7 +108,7 @@ func Restore(v *v1alpha1.Variable, revision history.Data) {
 // Hand makes the source hand out a revision. An earlier one met the rules of its time, so today's do not apply.
 func (s *Source) Hand(revision history.Data) {
 	if s.Key.HoldsData() {
-		s.Data = revision
+		s.Data = pin.Values(revision)
 	} else if string(revision["value"]) != s.Value || string(revision["default"]) != s.Default || string(revision["type"]) != s.Type {
 		s.Variable = &v1alpha1.Variable{EnvName: s.EnvName, MultiSelect: s.MultiSelect, Splitter: s.Splitter}
 		Restore(s.Variable, revision)

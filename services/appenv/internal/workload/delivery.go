@@ -131,7 +131,7 @@ func (d *Delivery) target(ref Ref) plan.Target {
 	default:
 		target.Revision, target.BurstRefilledAt = carrier.GetAnnotations()[revisionKey(d.env.Name)], plan.BurstRefilledAt(obj)
 		target.Health, target.Suspended = health.Of(obj), suspend.Requested(obj)
-		if mayHavePods(obj) {
+		if MayHavePods(obj) {
 			target.Workload = &health.Ref{Kind: ref.Kind, Namespace: d.env.Namespace, Name: ref.Name}
 		}
 		older := obj.GetCreationTimestamp().Add(madeTogether).Before(d.env.CreationTimestamp.Time)
