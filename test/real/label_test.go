@@ -288,12 +288,13 @@ func TestARollbackHealsAPodThatIsOlderThanTheLabel(t *testing.T) {
 	apply(t, plainApp, "canary", s.ns, `{containers: [{name: main, image: "example.test/workload:1", envFrom: [{secretRef: {name: db}}]}]}`)
 	apply(t, plainApp, "old", s.ns, `{volumes: [{name: db, secret: {secretName: db}}], containers: [{name: main, image: "example.test/workload:1",
       volumeMounts: [{name: db, mountPath: /mnt}], readinessProbe: {httpGet: {path: /files/PASSWORD, port: 8080}, periodSeconds: 1}}]}`)
+	s.kubectl("label deployment/old quintet.dev/wave=1")
 	s.kubectl("rollout status deployment")
 	s.label("")
 	s.kubectl(`patch secret/db -p {"data":{"PASSWORD":null},"stringData":{"MODE":"crash-0s"}}`)
 	s.await("status", "rolled back")
-	// Any change to a pod has the kubelet refresh its files, which otherwise takes a minute.
-	s.kubectl("annotate pods -l app=old note=refresh")
+	// Any change to a pod has the kubelet refresh its files, which otherwise takes a minute. If it has, the pod may be gone.
+	_, _ = box.Kubectl(t.Context(), "annotate", "pods", "-n", s.ns, "-l", "app=old", "note=refresh")
 	testenv.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, 2, s.templates()["old"]) })
 	s.answers("old", "/files/PASSWORD", "first")
 }

@@ -45,6 +45,14 @@ envName: PORT
 type: int
 value: "8080"
 `
+	staged = `apiVersion: v1
+kind: Secret
+metadata:
+  name: db
+  labels: {quintet.dev/staged: "true"}
+  annotations: {quintet.dev/soak: 1m}
+type: Opaque
+`
 	functions = `apiVersion: fs.functionstream.github.io/v1alpha1
 kind: Package
 metadata: {name: tools}
@@ -136,6 +144,9 @@ func TestOneMistakeGivesOneFinding(t *testing.T) {
 		{source, `"8080"`, `no`, `10 error: value must be text, and is read as true or false; put it in quotes`},
 		{source, `"8080"`, `x902107`, `10 error: `},
 		{source, `type: int`, `remoteOptions: x902107`, `9 error: remoteOptions: should match`},
+		{staged, `"true"`, `"yes"`, `5 error: label quintet.dev/staged is "yes"`},
+		{staged, `Opaque`, `kubernetes.io/service-account-token`, `7 error: A ServiceAccount's token cannot be copied`},
+		{staged, `soak: 1m`, `staged: "true"`, `6 error: quintet.dev/staged has no effect as an annotation`},
 		{functions, `wave: "1"`, `wave: first`, `13 error: label quintet.dev/wave on run is "first"`},
 		{functions, `quintet.dev/wave: "1"`, `team: a b`, `13 error: metadata.labels: "a b" is not valid`},
 		{functions, `replicas: 1`, `replicas: -1`, `17 error: spec.replicas: should be greater than or equal to 0`},

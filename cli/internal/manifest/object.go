@@ -83,22 +83,22 @@ func (in *Input) add(obj Object, value any) {
 	}
 }
 
-func labelled(obj Object) bool {
+func hasSourceLabel(obj Object) bool {
 	return obj.GetLabels()[rollout.StagedLabel]+obj.GetLabels()[appenv.SourceLabel] != ""
 }
 
 // meantAsSource finds a Secret or ConfigMap with the label of a source, or whose label is missing or misplaced.
 func meantAsSource(obj Object) bool {
 	annotations := obj.GetAnnotations()
-	return labelled(obj) ||
-		annotations[rollout.StagedLabel]+annotations[appenv.SourceLabel]+annotations[appenv.ShareWithAnnotation]+annotations[rollout.MaxInFlightAnnotation] != ""
+	return hasSourceLabel(obj) || annotations[rollout.StagedLabel]+annotations[appenv.SourceLabel]+
+		annotations[appenv.ShareWithAnnotation]+annotations[rollout.MaxInFlightAnnotation] != ""
 }
 
 // checkRepeats refuses what kubectl would settle silently for the last of two keys.
 // In an unrelated object it looks only at the top, where a lost separator could hide one of ours.
 func (in *Input) checkRepeats(obj Object) (clean bool) {
 	before := len(in.Findings)
-	eachRepeat(obj.node, obj.Kind != nil && (!obj.Kind.HoldsData() || labelled(obj)), func(first, again *yaml.Node) {
+	eachRepeat(obj.node, obj.Kind != nil && (!obj.Kind.HoldsData() || hasSourceLabel(obj)), func(first, again *yaml.Node) {
 		message := fmt.Sprintf("%.60q is already set on line %d", resolve(again).Value, obj.linesBefore+first.Line)
 		if again.Value == "apiVersion" {
 			message += "; is a --- missing between two objects?"
