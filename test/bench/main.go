@@ -37,7 +37,7 @@ var (
 
 	otherScenarios = map[string]func(context.Context, *cluster) ([]result, error){
 		chainScenario: measureChain, podChainScenario: measurePodChain,
-		indexesScenario: measureIndexes, secretsScenario: measureSecrets,
+		indexesScenario: measureIndexes, secretsScenario: measureSecrets, "crashes": measureCrashes,
 	}
 )
 
