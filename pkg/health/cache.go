@@ -50,20 +50,11 @@ func CacheWorkloads() map[client.Object]cache.ByObject {
 	return options
 }
 
-// ReleaseLabels returns those of a workload's labels that a cache must keep for [Workloads].
-func ReleaseLabels(workload metav1.Object) map[string]string {
-	all := workload.GetLabels()
-	if all[ReleaseNameLabel] == "" {
-		return nil
-	}
-	return map[string]string{ReleaseNameLabel: all[ReleaseNameLabel], ReleaseNamespaceLabel: all[ReleaseNamespaceLabel]}
-}
-
 func slimWorkload(item any) (any, error) {
 	slim := func(full metav1.ObjectMeta) metav1.ObjectMeta {
 		return metav1.ObjectMeta{
 			Namespace: full.Namespace, Name: full.Name, Generation: full.Generation, ResourceVersion: full.ResourceVersion,
-			Labels: ReleaseLabels(&full),
+			Labels: map[string]string{ReleaseNameLabel: full.Labels[ReleaseNameLabel], ReleaseNamespaceLabel: full.Labels[ReleaseNamespaceLabel]},
 		}
 	}
 	switch w := item.(type) {
@@ -77,7 +68,7 @@ func slimWorkload(item any) (any, error) {
 	return item, nil
 }
 
-// IndexWorkloads prepares a cache that has yet to start.
+// IndexWorkloads prepares a cache that has yet to start. It must keep Flux's labels, and all that [Of] reads.
 func IndexWorkloads(ctx context.Context, c cache.Cache) (*Workloads, error) {
 	for _, kind := range workloadKinds() {
 		err := c.IndexField(ctx, kind, troubledByRelease, func(workload client.Object) []string {
@@ -107,22 +98,29 @@ func (w *Workloads) Watch(b *builder.Builder, changed func(ctx context.Context, 
 	}
 }
 
-// Trouble returns Unready or Failed if one of a release's workloads is, and otherwise Healthy. The release's cache must
-// keep spec.targetNamespace.
-func (w *Workloads) Trouble(ctx context.Context, release *helmv2.HelmRelease) (State, error) {
+// Of is [Of] for a release, except that a ready one shares the trouble of its workloads. Without a cache, w is nil.
+func (w *Workloads) Of(ctx context.Context, release *helmv2.HelmRelease) State {
+	if state := Of(release); state != Healthy || w == nil {
+		return state
+	}
+	return w.Trouble(ctx, release)
+}
+
+// Trouble is Unready or Failed if one of the release's workloads is, and otherwise Healthy. It reads spec.targetNamespace.
+func (w *Workloads) Trouble(ctx context.Context, release *helmv2.HelmRelease) State {
 	state := Healthy
 	for _, list := range workloadLists() {
 		err := w.cache.List(ctx, list, client.InNamespace(release.GetReleaseNamespace()), client.UnsafeDisableDeepCopy,
 			client.MatchingFields{troubledByRelease: client.ObjectKeyFromObject(release).String()})
 		if err != nil {
-			return Progressing, fmt.Errorf("list cached workloads: %w", err)
+			return Progressing // the cache is not running
 		}
 		_ = meta.EachListItem(list, func(item runtime.Object) error {
 			state = Worse(state, Of(item.(client.Object)))
 			return nil
 		})
 	}
-	return state, nil
+	return state
 }
 
 // troubleOfWorkload is what a workload adds to the verdict on its release. One that is only being updated adds nothing.

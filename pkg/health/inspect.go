@@ -41,7 +41,10 @@ func Inspect(ctx context.Context, reader client.Reader, window Window, refs ...R
 		}
 	}
 	in.Verdict = JudgePods(in.pods, window, in.warnings...)
-	in.Add(in.blocked)
+	if in.blocked.Reason != "" {
+		in.Add(in.blocked)
+		in.StableSince = window.Now // no soak may end while pods are missing
+	}
 	return in.Report, nil
 }
 

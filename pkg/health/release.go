@@ -79,7 +79,7 @@ func lagsBehindPin(r *helmv2.HelmRelease) bool {
 }
 
 // SlimStatus returns as much of a release's status as [Of] reads, for a cache to keep. The cache must also keep
-// spec.suspend, spec.chart and the annotation that requests a reconciliation.
+// spec.suspend, spec.chart, spec.targetNamespace and the annotation that requests a reconciliation.
 func SlimStatus(full *helmv2.HelmReleaseStatus) helmv2.HelmReleaseStatus {
 	slim := helmv2.HelmReleaseStatus{
 		ObservedGeneration: full.ObservedGeneration, LastAttemptedGeneration: full.LastAttemptedGeneration,

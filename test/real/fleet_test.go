@@ -269,18 +269,18 @@ func (f *fleet) holding(t require.TestingT, mode string) (names []string) {
 	return names
 }
 
-// watchInFlight returns a function that gives the most Deployments that have carried a rollout's mark at once.
-func (f *fleet) watchInFlight() func() int {
-	watcher, err := box.Client.Watch(f.t.Context(), &appsv1.DeploymentList{}, client.InNamespace(f.namespace))
+// watchInFlight returns a function that gives the most objects of a kind that have carried a rollout's mark at once.
+func (f *fleet) watchInFlight(kind client.ObjectList) func() int {
+	watcher, err := box.Client.Watch(f.t.Context(), kind, client.InNamespace(f.namespace))
 	require.NoError(f.t, err)
 	var most atomic.Int32
 	go func() {
 		marked := map[string]bool{}
 		for event := range watcher.ResultChan() {
-			if deployment, ok := event.Object.(*appsv1.Deployment); ok && rollout.MarkOf(deployment).IsZero() {
-				delete(marked, deployment.Name)
+			if target, ok := event.Object.(client.Object); ok && rollout.MarkOf(target).IsZero() {
+				delete(marked, target.GetName())
 			} else if ok {
-				marked[deployment.Name] = true
+				marked[target.GetName()] = true
 			}
 			most.Store(max(most.Load(), int32(len(marked))))
 		}

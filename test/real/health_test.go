@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	policyv1 "k8s.io/api/policy/v1"
@@ -174,18 +175,48 @@ func TestACrashAfterTheSoakIsRolledBackAndItsCauseOutlivesThePod(t *testing.T) {
 
 func TestReleasesThatCrashLongAfterTheirRolloutAreUnhealthy(t *testing.T) {
 	t.Parallel()
-	fleet := newReleases(t, 2, "soak=0s")
-	fleet.awaitGood()
-	for _, deployment := range fleet.deployments(t) {
-		testenv.Eventually(t, func(c *assert.CollectT) {
-			_, err := box.Ask(t.Context(), fleet.namespace, deployment.Name, "/break")
-			assert.NoError(c, err)
-		})
+	releases, values := newReleases(t, 2, "soak=0s"), newSystemEnv(t)
+	apply(t, `
+apiVersion: sys.bytetrade.io/v1alpha1
+kind: AppEnv
+metadata: {name: r00, namespace: %s, annotations: {quintet.dev/deliver-to: HelmRelease/r00}}
+appName: r00
+appOwner: platform
+envs: [{envName: MODE, valueFrom: {envName: %s}}]`, releases.namespace, values.namespace)
+	_, err := box.Kubectl(t.Context(), "patch", "helmrelease", "r00", "-n", releases.namespace, "--type=merge",
+		`--patch={"spec":{"valuesFrom":[{"kind":"Secret","name":"r00-values"}]}}`)
+	require.NoError(t, err)
+	values.awaitApp()
+	releases.awaitGood()
+
+	for _, deployment := range releases.deployments(t) {
+		_, err := box.Ask(t.Context(), releases.namespace, deployment.Name, "/break")
+		require.NoError(t, err)
 	}
 	began := time.Now()
-	env.WaitFor(t, fleet.source, func(c *assert.CollectT) {
-		assert.True(c, meta.IsStatusConditionFalse(*fleet.conditions, health.Condition))
-		assert.Regexp(c, "2 of 2 targets failing: .*"+crashes, meta.FindStatusCondition(*fleet.conditions, health.Condition))
-	})
-	t.Logf("it says so after %.0f s", time.Since(began).Seconds())
+	for fleet, count := range map[*fleet]string{releases: "2 of 2", values: "1 of 1"} {
+		env.WaitFor(t, fleet.source, func(c *assert.CollectT) {
+			assert.True(c, meta.IsStatusConditionFalse(*fleet.conditions, health.Condition))
+			assert.Regexp(c, count+" targets failing: .*"+crashes, meta.FindStatusCondition(*fleet.conditions, health.Condition))
+		})
+	}
+	t.Logf("both sources say so after %.0f s", time.Since(began).Seconds())
+}
+
+func TestAReleaseThatReplacedNoPodIsNoCanary(t *testing.T) {
+	t.Parallel()
+	for mode, want := range map[string]int{samePods: 1, "errors": 2} {
+		t.Run(mode, func(t *testing.T) {
+			t.Parallel()
+			fleet := newReleases(t, 3, "soak=0s")
+			fleet.awaitGood()
+			fleet.set("max-in-flight=2", "soak=3s")
+			fleet.patch(`{"metadata":{"labels":{"quintet.dev/staged":"true"}}}`)
+			inFlight := fleet.watchInFlight(&helmv2.HelmReleaseList{})
+			fleet.change(mode)
+			fleet.await(rollout.ReasonRolling)
+			fleet.await(rollout.ReasonComplete)
+			assert.Equal(t, want, inFlight(), "the most releases in flight at once")
+		})
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
+	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -123,7 +124,7 @@ func TestARolloutOutlivesItsLeadersPod(t *testing.T) {
 	leader := awaitLeader(t, "function", 2)
 	fleet := newFunctions(t, 4, "max-in-flight=1", "soak=2s")
 
-	inFlight := fleet.watchInFlight()
+	inFlight := fleet.watchInFlight(&appsv1.DeploymentList{})
 	fleet.change("errors")
 	testenv.Eventually(t, func(c *assert.CollectT) { assert.GreaterOrEqual(c, len(fleet.holding(c, "errors")), 2) })
 	require.NoError(t, box.Client.Delete(t.Context(), leader, client.GracePeriodSeconds(0)))

@@ -49,8 +49,14 @@ rules:
   resources:
   - daemonsets
   - deployments
-  - replicasets
   - statefulsets
+  verbs:
+  - list
+  - watch
+- apiGroups:
+  - apps
+  resources:
+  - replicasets
   verbs:
   - list
 - apiGroups:

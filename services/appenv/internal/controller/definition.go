@@ -115,6 +115,9 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 		Olares:     olares.Options{Served: mgr.APIs.Has(olares.Resource)},
 		FluxServed: mgr.APIs.Has(workload.HelmReleases),
 	}
+	if cached.Workloads, err = health.IndexWorkloads(ctx, mgr.GetCache()); err != nil {
+		return err
+	}
 	if publisher := announce.FromEnv(s.getenv, mgr.GetLogger().WithName("nats")); publisher != nil {
 		cached.Olares.Announce = publisher.Announce
 		mgr.Collect(publisher.Events)
@@ -166,7 +169,7 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 			observe.OnlySources{Reader: mgr.GetAPIReader(), OrStaged: true}, observeData))
 	}
 	if sources.servesApps {
-		errs = append(errs, addIndexes(ctx, mgr.GetFieldIndexer()), watchApps(ctx, mgr, targets, apps, sourceCache),
+		errs = append(errs, addIndexes(ctx, mgr.GetFieldIndexer()), watchApps(ctx, mgr, targets, apps, sourceCache, cached.Workloads),
 			fleet.Register(systemEnvs, &v1alpha1.SystemEnv{}, sources.observe, sources.watchPeers(plan.SystemEnv, &v1alpha1.SystemEnv{})),
 			fleet.Register(userEnvs, &v1alpha1.UserEnv{}, sources.observe, sources.watchPeers(plan.UserEnv, &v1alpha1.UserEnv{})))
 	}

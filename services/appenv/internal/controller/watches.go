@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
@@ -24,7 +25,9 @@ import (
 // edited leaves out a source's status writes, which would otherwise wake all of its apps.
 var edited = builder.WithPredicates(operator.Edited)
 
-func watchApps(ctx context.Context, mgr *operator.Manager, b *builder.Builder, r *appReconciler, sourceCache cache.Cache) error {
+func watchApps(ctx context.Context, mgr *operator.Manager, b *builder.Builder, r *appReconciler, sourceCache cache.Cache,
+	workloads *health.Workloads,
+) error {
 	sources := enqueueDependants(r.client, func(obj client.Object) string {
 		source, _ := observe.SourceOf(obj)
 		return dependencyOn(source)
@@ -50,6 +53,13 @@ func watchApps(ctx context.Context, mgr *operator.Manager, b *builder.Builder, r
 			return dependency(kind, obj.GetNamespace(), obj.GetName())
 		}), builder.WithPredicates(predicate.Funcs{DeleteFunc: r.rememberDeleted}))
 	}
+	workloads.Watch(b, func(ctx context.Context, release client.ObjectKey) (apps []ctrl.Request) {
+		envs, _ := dependants(ctx, r.client, dependency("HelmRelease", release.Namespace, release.Name)) // fails only once stopped
+		for i := range envs {
+			apps = append(apps, ctrl.Request{NamespacedName: client.ObjectKeyFromObject(&envs[i])})
+		}
+		return apps
+	})
 	return nil
 }
 

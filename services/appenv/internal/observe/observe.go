@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/guard"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/appenv/internal/olares"
 	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
@@ -45,6 +46,8 @@ type Observer struct {
 	TrustOwner bool
 	Olares     olares.Options
 	FluxServed bool
+	// Workloads, if set, adds their trouble to the health of releases.
+	Workloads *health.Workloads
 }
 
 // Snapshot is one observed app.
@@ -93,7 +96,7 @@ func (o Observer) Observe(ctx context.Context, env *v1alpha1.AppEnv) (*Snapshot,
 		}
 	}
 	if reader := cmp.Or(o.Delivery, o.Reader); workload.Requested(env) {
-		s.delivery, err = workload.Observe(ctx, reader, env, o.FluxServed)
+		s.delivery, err = workload.Observe(ctx, reader, env, o.FluxServed, o.Workloads)
 	} else {
 		s.delivery, err = olares.Observe(ctx, reader, env, o.Olares)
 	}

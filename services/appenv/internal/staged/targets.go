@@ -85,7 +85,7 @@ func (s *Stager) targets(ctx context.Context, source client.Object, revision his
 		}
 		target := rollout.NewTarget(w.Target(), w)
 		target.Mark, target.Health = markOf(w), health.Of(w.Object)
-		if workload.MayHavePods(w.Object) {
+		if health.MayHavePods(w.Object) {
 			target.Workloads = []health.Ref{{Kind: w.Kind, Namespace: w.GetNamespace(), Name: w.GetName()}}
 		}
 		// Until there is a copy, every pod reads the source itself.

@@ -32,17 +32,19 @@ type Delivery struct {
 	refs    []Ref
 	badRefs error
 	targets map[string]client.Object
+	health  map[string]health.State
 	// secret is the store. values only ever mirrors it, so that Flux cannot see a value before its record.
 	secret, values *corev1.Secret
 }
 
 // Observe reads env's Secrets and then its targets, which therefore are never older than the record.
-func Observe(ctx context.Context, reader client.Reader, env *v1alpha1.AppEnv, fluxServed bool) (*Delivery, error) {
+func Observe(ctx context.Context, reader client.Reader, env *v1alpha1.AppEnv, fluxServed bool, workloads *health.Workloads) (*Delivery, error) {
 	named := func(name string) *corev1.Secret {
 		return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: env.Namespace, Name: name}}
 	}
 	d := &Delivery{
-		env: env, targets: map[string]client.Object{}, secret: named(env.EnvSecretName()), values: named(env.ValuesSecretName()),
+		env: env, targets: map[string]client.Object{}, health: map[string]health.State{},
+		secret: named(env.EnvSecretName()), values: named(env.ValuesSecretName()),
 	}
 	d.refs, d.badRefs = ParseTargets(env.Annotations[v1alpha1.DeliverToAnnotation])
 	read := []client.Object{d.secret, d.values}
@@ -58,6 +60,12 @@ func Observe(ctx context.Context, reader client.Reader, env *v1alpha1.AppEnv, fl
 		key := client.ObjectKey{Namespace: env.Namespace, Name: obj.GetName()}
 		if err := reader.Get(ctx, key, obj); client.IgnoreNotFound(err) != nil && !meta.IsNoMatchError(err) {
 			return nil, fmt.Errorf("read %T %s: %w", obj, key, err)
+		}
+	}
+	for name, target := range d.targets {
+		d.health[name] = health.Of(target)
+		if release, ok := target.(*helmv2.HelmRelease); ok {
+			d.health[name] = workloads.Of(ctx, release)
 		}
 	}
 	return d, nil
@@ -92,7 +100,7 @@ func (d *Delivery) State() plan.Delivery {
 	}
 	for _, ref := range d.refs {
 		state.Targets = append(state.Targets, d.target(ref))
-		state.Version += "," + d.targets[ref.String()].GetResourceVersion()
+		state.Version += fmt.Sprint(",", d.targets[ref.String()].GetResourceVersion(), "/", d.health[ref.String()])
 	}
 	return state
 }
@@ -130,12 +138,12 @@ func (d *Delivery) target(ref Ref) plan.Target {
 			"%s does not use the Secret %s and is left alone: add it to %s", ref, secret, field))
 	default:
 		target.Revision, target.BurstRefilledAt = carrier.GetAnnotations()[revisionKey(d.env.Name)], plan.BurstRefilledAt(obj)
-		target.Health, target.Suspended = health.Of(obj), suspend.Requested(obj)
-		if MayHavePods(obj) {
+		target.Health, target.Suspended = d.health[ref.String()], suspend.Requested(obj)
+		if health.MayHavePods(obj) {
 			target.Workload = &health.Ref{Kind: ref.Kind, Namespace: d.env.Namespace, Name: ref.Name}
 		}
 		older := obj.GetCreationTimestamp().Add(madeTogether).Before(d.env.CreationTimestamp.Time)
-		target.Use, target.Running = use, target.Revision != "" || (older && target.Health == health.Healthy)
+		target.Use, target.Running = use, target.Revision != "" || (older && health.Of(obj) == health.Healthy)
 	}
 	if held := d.suspendedRelease(); target.AnyChange && held != "" {
 		target.Busy = new(plan.Suspended(held))

@@ -29,7 +29,9 @@ func Slim(item any) (any, error) {
 	switch obj := obj.(type) {
 	case *helmv2.HelmRelease:
 		delete(obj.Annotations, corev1.LastAppliedConfigAnnotation)
-		obj.Spec = helmv2.HelmReleaseSpec{Suspend: obj.Spec.Suspend, Chart: obj.Spec.Chart, ValuesFrom: obj.Spec.ValuesFrom}
+		obj.Spec = helmv2.HelmReleaseSpec{
+			Suspend: obj.Spec.Suspend, Chart: obj.Spec.Chart, ValuesFrom: obj.Spec.ValuesFrom, TargetNamespace: obj.Spec.TargetNamespace,
+		}
 		obj.Status = health.SlimStatus(&obj.Status)
 		return obj, nil
 	case *appsv1.Deployment:
@@ -67,10 +69,10 @@ func slimTemplate(template *corev1.PodTemplateSpec) error {
 	return err
 }
 
-// ours returns Quintet's own labels or annotations. Most workloads have none, and so need no map.
+// ours returns Quintet's own labels or annotations, and Flux's. Most workloads have none, and so need no map.
 func ours(all map[string]string) (kept map[string]string) {
 	for key, value := range all {
-		if strings.Contains(key, "quintet.dev/") {
+		if strings.Contains(key, "quintet.dev/") || key == health.ReleaseNameLabel || key == health.ReleaseNamespaceLabel {
 			if kept == nil {
 				kept = map[string]string{}
 			}

@@ -84,9 +84,3 @@ func Superseded(appEnv string, pod health.StuckPod) bool {
 
 // podTemplate is nil for a HelmRelease.
 func podTemplate(obj client.Object) *corev1.PodTemplateSpec { return pin.WorkloadOf(obj).Template }
-
-// MayHavePods is false for a Deployment that its controller has never seen.
-func MayHavePods(obj client.Object) bool {
-	deployment, ok := obj.(*appsv1.Deployment)
-	return !ok || deployment.Status.ObservedGeneration > 0
-}

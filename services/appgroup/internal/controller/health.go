@@ -43,7 +43,7 @@ func (p *pass) withPods(
 	}
 	now, workloads := p.clock.Now(), health.Healthy
 	if ready && seen.Soak > 0 {
-		workloads, _ = p.workloads.Trouble(ctx, stored) // after an error it is not Healthy, so the pods are read
+		workloads = p.workloads.Trouble(ctx, stored)
 	}
 	if !state.NeedsPods(seen, workloads != health.Healthy, now) {
 		return seen
@@ -82,8 +82,7 @@ func (p *pass) checkHealth(ctx context.Context) (errs error) {
 		if stored == nil || stored.DeletionTimestamp != nil || running[key] {
 			continue
 		}
-		workloads, err := p.workloads.Trouble(ctx, stored)
-		errs = errors.Join(errs, err)
+		workloads := p.workloads.Trouble(ctx, stored)
 		failed := health.Of(stored) == health.Failed || workloads == health.Failed
 		p.Unready[key] = workloads == health.Unready
 		if !failed && !p.Unready[key] && !failedBefore[key] {

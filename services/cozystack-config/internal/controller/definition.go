@@ -15,6 +15,7 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/guard"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
@@ -67,6 +68,11 @@ func (r definitions) observe(ctx context.Context, obj client.Object) (fanout.Pas
 	pass := fanout.Pass{
 		Targets: func(ctx context.Context, revision rollout.Revision, only ...string) ([]rollout.Target, error) {
 			_, fleet, err := fleetAt(ctx, revision, only)
+			for i := range fleet.Targets {
+				if t := &fleet.Targets[i]; t.Health == health.Healthy {
+					t.Health = r.workloads.Trouble(ctx, r.release(ctx, fanout.KeyOf(t.Name)))
+				}
+			}
 			return fleet.Targets, err
 		},
 		CanReturn: func(good history.Data) bool { return pinned.CanReturnTo(good) },
@@ -103,12 +109,16 @@ func (r definitions) candidates(ctx context.Context, d *plan.Definition, only []
 	}
 	releases := make([]helmv2.HelmRelease, len(only))
 	for i, name := range only {
-		// One that is gone stays empty, and no definition claims that.
-		if err := r.cluster.Reader.Get(ctx, fanout.KeyOf(name), &releases[i], client.UnsafeDisableDeepCopy); client.IgnoreNotFound(err) != nil {
-			return nil, err
-		}
+		releases[i] = *r.release(ctx, fanout.KeyOf(name))
 	}
 	return releases, nil
+}
+
+// release returns an empty one if the cache has none, and no definition claims that.
+func (r definitions) release(ctx context.Context, key client.ObjectKey) *helmv2.HelmRelease {
+	release := &helmv2.HelmRelease{}
+	_ = r.cluster.Reader.Get(ctx, key, release, client.UnsafeDisableDeepCopy)
+	return release
 }
 
 // namesDigest reports whether the definition's own OCIRepository cannot move.
@@ -155,6 +165,10 @@ func (r definitions) watches(b *builder.Builder) {
 	for kind := range r.cluster.ServedSources {
 		b.Watches(observe.NewSource(kind, "", "").Unstructured, r.fleet.Notifying(r.kind, r.besideSource))
 	}
+	r.workloads.Watch(b, func(ctx context.Context, release client.ObjectKey) []reconcile.Request {
+		r.notifyClaimants(ctx, r.release(ctx, release))
+		return nil
+	})
 	b.Watches(&helmv2.HelmRelease{}, handler.Funcs{
 		CreateFunc: func(ctx context.Context, e event.CreateEvent, _ operator.Queue) { r.notifyClaimants(ctx, e.Object) },
 		DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ operator.Queue) { r.notifyClaimants(ctx, e.Object) },

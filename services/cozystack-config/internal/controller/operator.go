@@ -23,6 +23,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/services/cozystack-config/api/v1alpha1"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/observe"
@@ -37,7 +38,8 @@ import (
 // +kubebuilder:rbac:groups=source.toolkit.fluxcd.io,resources=ocirepositories,verbs=list;watch;create;patch;delete
 // +kubebuilder:rbac:groups="",resources=secrets,verbs=list;watch,resourceNames=cozystack-values
 // +kubebuilder:rbac:groups=apps,resources=deployments;daemonsets,verbs=list;watch;patch,resourceNames=cozystack-api
-// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets;replicasets,verbs=list
+// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets,verbs=list;watch
+// +kubebuilder:rbac:groups=apps,resources=replicasets,verbs=list
 // +kubebuilder:rbac:groups="",resources=events;pods,verbs=list
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=secrets,verbs=get;list;create;update;delete
 // +kubebuilder:rbac:groups="",namespace=quintet-system,resources=configmaps,verbs=get;list;watch;create;patch
@@ -150,7 +152,7 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 		ClusterScoped: true,
 	})
 	if err == nil && state.hasFlux {
-		err = errors.Join(setupReleases(ctx, mgr, state), setupPins(mgr, state))
+		err = errors.Join(state.cacheWorkloads(ctx, mgr), setupReleases(ctx, mgr, state), setupPins(mgr, state))
 	}
 	if err != nil {
 		return err
@@ -166,6 +168,18 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 		return nil
 	}
 	return setupRestarts(mgr, state, *o)
+}
+
+// cacheWorkloads starts a cache of its own, since the manager's has only the workload that is restarted.
+func (s *shared) cacheWorkloads(ctx context.Context, mgr *operator.Manager) error {
+	workloads, err := cache.New(mgr.GetConfig(), cache.Options{
+		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), ByObject: health.CacheWorkloads(),
+	})
+	if err != nil {
+		return err
+	}
+	s.workloads, err = health.IndexWorkloads(ctx, workloads)
+	return errors.Join(err, mgr.Add(workloads))
 }
 
 // usableDefinitions returns the served kinds of definition, and has readiness wait for their caches.

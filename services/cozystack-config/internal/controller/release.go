@@ -18,7 +18,6 @@ import (
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
 	"github.com/quintet-dev/quintet/pkg/guard"
-	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/suspend"
@@ -135,7 +134,7 @@ func (r *releaseReconciler) observe(ctx context.Context, d *plan.Definition, rel
 			return sync, nil
 		}
 	}
-	if mark, changed := turn.UpdateMark(rollout.MarkOf(release), health.Of(release)); changed {
+	if mark, changed := turn.UpdateMark(rollout.MarkOf(release), r.workloads.Of(ctx, release)); changed {
 		sync.Mark = &mark
 	}
 	return sync, nil

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/observe"
 	"github.com/quintet-dev/quintet/services/cozystack-config/internal/plan"
 )
@@ -25,6 +26,8 @@ type shared struct {
 	clock   clock.PassiveClock
 	fleet   *fanout.Fleet
 	hasFlux bool
+	// workloads is nil without Flux.
+	workloads *health.Workloads
 	// fluxReinstalls is [plan.Catalog.FluxReinstalls].
 	fluxReinstalls bool
 	// attempts holds the plan.Attempts on each release, by namespace/name.

@@ -157,7 +157,7 @@ func SlimRelease(item any) (any, error) {
 		},
 		Spec: helmv2.HelmReleaseSpec{
 			Chart: full.Spec.Chart, ChartRef: full.Spec.ChartRef, Suspend: full.Spec.Suspend, ValuesFrom: full.Spec.ValuesFrom,
-			WaitStrategy: full.Spec.WaitStrategy, HealthCheckExprs: full.Spec.HealthCheckExprs,
+			WaitStrategy: full.Spec.WaitStrategy, HealthCheckExprs: full.Spec.HealthCheckExprs, TargetNamespace: full.Spec.TargetNamespace,
 		},
 		Status: health.SlimStatus(&full.Status),
 	}

@@ -48,7 +48,7 @@ func Target(in Input) rollout.Target {
 	if !target.New {
 		target.Mark, target.Health = rollout.MarkOf(in.Deployment), health.Of(in.Deployment)
 	}
-	if d := in.Deployment; !target.New && d.Status.ObservedGeneration > 0 {
+	if d := in.Deployment; !target.New && health.MayHavePods(d) {
 		target.Workloads = []health.Ref{{Kind: "Deployment", Namespace: d.Namespace, Name: d.Name}}
 	}
 	return target
