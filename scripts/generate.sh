@@ -56,7 +56,7 @@ for version in v1 v1beta1; do
   mkdir -p "deploy/appenv-policy/$version"
   scripts/manifests.sh appenv charts/appenv --show-only templates/pin-policy.yaml \
     --api-versions "admissionregistration.k8s.io/$version/MutatingAdmissionPolicy" >"deploy/appenv-policy/$version/policy.yaml"
-  kustomization "deploy/appenv-policy/$version" policy.yaml
+  kustomization "deploy/appenv-policy/$version/kustomization.yaml" policy.yaml
 done
 
 # Only this base holds the namespace, so that deleting one operator cannot take the others with it.
