@@ -12,6 +12,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -117,8 +118,9 @@ func runManager(ctx context.Context, def Definition, restConfig *rest.Config, op
 func newManager(ctx context.Context, def Definition, restConfig *rest.Config, opts Options, env Env) (*Manager, error) {
 	scheme := runtime.NewScheme()
 	// All of Kubernetes' groups would cost a megabyte.
-	builder := append(runtime.SchemeBuilder{corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, coordinationv1.AddToScheme},
-		def.Schemes...)
+	builder := append(runtime.SchemeBuilder{
+		corev1.AddToScheme, appsv1.AddToScheme, batchv1.AddToScheme, coordinationv1.AddToScheme, policyv1.AddToScheme,
+	}, def.Schemes...)
 	if err := builder.AddToScheme(scheme); err != nil {
 		return nil, fmt.Errorf("register types: %w", err)
 	}

@@ -61,12 +61,14 @@ func TestAStatefulSetRecoversWhenItsValueIsReverted(t *testing.T) {
 	fleet.addApp("StatefulSet", "db")
 	fleet.set("max-in-flight=1", "soak=0s")
 	fleet.awaitApp()
-	fleet.set("target-timeout=15s")
 	fleet.change("unready")
-	assert.Contains(t, fleet.await(rollout.ReasonHalted), "pod "+fleet.namespace+"/db-0 is not ready")
+	notReady := "pod " + fleet.namespace + "/db-0 is not ready"
+	fleet.awaitMessage(notReady)
+	fleet.set("target-timeout=1s")
+	assert.Contains(t, fleet.await(rollout.ReasonHalted), notReady)
 
-	fleet.set("target-timeout=10m")
-	fleet.change("serve")
+	// With this timeout, only the failure of its revision gets the pod replaced in time.
+	fleet.patch(`{"value":"serve","metadata":{"annotations":{"quintet.dev/target-timeout":"10m"}}}`)
 	fleet.await(rollout.ReasonComplete)
 	fleet.pod("db-0", "", true)
 }
@@ -103,6 +105,7 @@ func TestABudgetProtectsAnyOtherPod(t *testing.T) {
 	require.NoError(t, err)
 	fleet.pod("db-0", stuck.UID, true)
 	fleet.await(rollout.ReasonComplete)
+	assert.Regexp(t, "Replaced a StatefulSet's pod.*"+fleet.namespace, box.Operator("appenv").Logs())
 }
 
 // breakPod returns once a pod has begun to crash at every start, through no fault of its revision.

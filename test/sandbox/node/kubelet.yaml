@@ -16,4 +16,4 @@ maxPods: 250
 imageGCHighThresholdPercent: 100
 evictionHard: {memory.available: 1Mi}
 podLogsDir: {{.Dir}}/logs/pods
-volumePluginDir: {{.Dir}}/tmp
+volumePluginDir: {{.Dir}}/volume-plugins
