@@ -285,7 +285,7 @@ func (r *Rollout) update(tracks ...*track) {
 		}
 		r.count(t, 1)
 
-		if !t.current && (before.current || before.state == "") && r.gate.phase != "" && !r.gate.staged {
+		if !t.current && (before.current || before.state != t.state) && r.gate.phase != "" && !r.gate.staged {
 			r.out.Granted = append(r.out.Granted, t.Name)
 		}
 		r.requeued = r.requeued || (t.queued && (!before.queued || t.wave != before.wave || t.rank != before.rank || t.busy != before.busy))
