@@ -127,7 +127,7 @@ func (s store) newPodsGet(password, app string) {
 	s.kubectl("delete job --cascade=foreground " + job)
 }
 
-func TestTheLabelStagesAHelmReleasesSecret(t *testing.T) {
+func TestTheLabelHealsABadRotation(t *testing.T) {
 	t.Parallel()
 	s, all := newStore(t), []string{"web", "queue", "agent"}
 	s.helm()
@@ -162,16 +162,26 @@ spec:
 	s.kubectl("scale statefulset/queue --replicas=2")
 	s.kubectl("rollout status statefulset/queue")
 	s.kubectl("scale statefulset/queue --replicas=1")
+
+	t.Log("a StatefulSet, which Kubernetes would leave stuck, heals too")
+	s.kubectl("annotate deployment/web quintet.dev/suspend=true")
 	s.cli("retry")
-	s.await("history", `\n3 .* RolledBack`)
+	s.await("history", `\n3 .* RolledBack .*StatefulSet/queue`)
 	s.await("status", "was rolled back")
+	s.have("first", all...)
 	s.cli("undo")
 	s.await("status", "complete")
-	had := s.templates()
-	assert.Equal(t, 1, had["agent"])
+	assert.Equal(t, map[string]int{"web": 3, "queue": 3, "agent": 1, "manual": 1}, s.templates())
+}
+
+func TestTheLabelStagesAGoodRotationOfAHelmRelease(t *testing.T) {
+	t.Parallel()
+	s, all := newStore(t), []string{"web", "queue", "agent"}
+	s.helm()
+	s.label("quintet.dev/approve-waves=1")
+	had := map[string]int{"web": 2, "queue": 2, "agent": 2}
 
 	t.Log("a good rotation restarts each once, wave by wave")
-	s.kubectl("annotate secret/db quintet.dev/approve-waves=1")
 	s.rotate("second", "serve")
 	s.await("status", "Wave 1 awaits approval")
 	s.have("second", "web", "queue")
@@ -179,14 +189,12 @@ spec:
 	s.cli("approve")
 	s.await("status", "complete")
 	s.have("second", all...)
-	for _, app := range all {
-		had[app]++
-	}
 	assert.Equal(t, had, s.templates())
 	s.newPodsGet("second", "web")
+	assert.Regexp(t, `^db-\w{10}$`, podsIn(t, s.ns, client.MatchingLabels{"app": "web"})[0].Spec.InitContainers[0].EnvFrom[0].SecretRef.Name)
 
 	t.Log("helm upgrade neither conflicts nor restarts")
-	before = s.pods(all...)
+	before := s.pods(all...)
 	s.helm("--set=note=again")
 	assert.Equal(t, before, s.pods(all...))
 	assert.Equal(t, had, s.templates())
@@ -198,7 +206,7 @@ spec:
 	})
 
 	t.Log("kubectl's undo and restart leave pods that start")
-	s.kubectl("rollout undo deployment/web --to-revision=0")
+	s.kubectl("rollout undo deployment/web")
 	s.kubectl("rollout undo daemonset/agent")
 	s.kubectl("rollout restart statefulset/queue")
 	s.kubectl("annotate secret/db quintet.dev/approve-waves-")

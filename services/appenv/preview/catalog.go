@@ -73,7 +73,8 @@ func (c *catalog) addReached(ctx context.Context, proposed []*v1alpha1.AppEnv) (
 	}
 	var stored v1alpha1.AppEnvList
 	// Whoever uses only the staged label may have no AppEnvs, or no right to list them.
-	if err := c.List(ctx, &stored); err != nil && !meta.IsNoMatchError(err) && slices.ContainsFunc(c.touched, func(s plan.Source) bool { return forApps(&s) }) {
+	needed := slices.ContainsFunc(c.touched, func(s plan.Source) bool { return forApps(&s) })
+	if err := c.List(ctx, &stored); err != nil && needed && !meta.IsNoMatchError(err) {
 		return nil, fmt.Errorf("list AppEnvs: %w", err)
 	}
 	all := proposed

@@ -74,8 +74,9 @@ func planStaged(ctx context.Context, reader client.Reader, source client.Object,
 		}
 		app, known := apps[target.Name]
 		if target.Health = health.Of(w.Object); !known {
-			app = App{Namespace: w.GetNamespace(), Name: w.String(), Wave: target.Wave, Idle: target.Health == health.Idle, Restarts: []string{w.String()}}
-			if targets = append(targets, target); target.Suspended {
+			app = App{Namespace: w.GetNamespace(), Name: w.String(), Wave: target.Wave, Idle: target.Health == health.Idle}
+			targets, app.Restarts = append(targets, target), []string{w.String()}
+			if target.Suspended {
 				app.Restarts, app.Deferred = nil, app.Restarts
 			}
 		}

@@ -46,7 +46,8 @@ func newStager(ctx context.Context, mgr *operator.Manager, apps *appReconciler) 
 	}
 	s.Binding = &metav1.PartialObjectMetadata{}
 	s.Binding.SetGroupVersionKind(mapping.GroupVersionKind)
-	s.Bindings, err = newCache(ctx, mgr, cache.Options{DefaultFieldSelector: fields.OneTermEqualSelector("metadata.name", staged.PolicyName)}, s.Binding)
+	ours := fields.OneTermEqualSelector("metadata.name", staged.PolicyName)
+	s.Bindings, err = newCache(ctx, mgr, cache.Options{DefaultFieldSelector: ours}, s.Binding)
 	return s, err
 }
 

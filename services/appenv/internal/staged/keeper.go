@@ -21,6 +21,9 @@ import (
 // of which the API server's view lags. It is also the time between two readings of a namespace's pods.
 const grace = 2 * time.Minute
 
+// retryRefused is a timer and no backoff, which would also delay the namespace's other sources.
+const retryRefused = 10 * time.Second
+
 // memory is what the keeper recalls of one namespace.
 type memory struct {
 	// unneeded is since when each source has been gone, and each copy unlisted.
@@ -61,7 +64,8 @@ func (s *Stager) keep(ctx context.Context, req ctrl.Request) (ctrl.Result, error
 		return ctrl.Result{}, err
 	}
 	before := namespace.DeepCopy()
-	if k.list.Apply(namespace); !maps.Equal(before.Annotations, namespace.Annotations) || !maps.Equal(before.Labels, namespace.Labels) {
+	k.list.Apply(namespace)
+	if !maps.Equal(before.Annotations, namespace.Annotations) || !maps.Equal(before.Labels, namespace.Labels) {
 		err = s.Client.Patch(ctx, namespace, guard.Patch(before))
 	}
 	for ref := range wishes {
@@ -74,8 +78,10 @@ func (s *Stager) keep(ctx context.Context, req ctrl.Request) (ctrl.Result, error
 		return ctrl.Result{}, err
 	}
 	s.lists.Store(req.Name, namespace.Annotations[pin.Annotation])
-	err = errors.Join(append(slices.Collect(maps.Values(refusals)), k.sweep(ctx, wishes))...)
-	if err != nil || len(k.again) == 0 {
+	if len(refusals) > 0 {
+		k.again = append(k.again, k.now.Add(retryRefused))
+	}
+	if err := k.sweep(ctx, wishes); err != nil || len(k.again) == 0 {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{RequeueAfter: slices.MinFunc(k.again, time.Time.Compare).Sub(k.now)}, nil
@@ -110,11 +116,14 @@ func (k *keeping) update(ctx context.Context, wishes map[pin.Ref]wish) (refusals
 		}
 	}
 	refusals, k.list.Skip = map[pin.Ref]error{}, nil
-	for _, source := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(wishes)), maps.Keys(k.list.Entries))))) {
+	sources := slices.AppendSeq(slices.Collect(maps.Keys(wishes)), maps.Keys(k.list.Entries))
+	slices.Sort(sources)
+	for _, source := range slices.Compact(sources) {
 		named := map[string]bool{}
 		readers, err := k.readers(ctx, k.namespace, source)
 		for _, w := range readers {
-			if named[w.Pins()[source]] = true; w.Obstacle != "" {
+			named[w.Pins()[source]] = true
+			if w.Obstacle != "" {
 				k.list.Skip = append(k.list.Skip, w.String())
 			}
 		}

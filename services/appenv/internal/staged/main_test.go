@@ -10,6 +10,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -18,10 +19,11 @@ import (
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/appenv/internal/controller"
 	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
+	"github.com/quintet-dev/quintet/services/appenv/preview"
 )
 
 // The cluster has none of Olares' CRDs. Nothing runs workloads, so the tests play their controllers.
-var env = &testenv.Env{}
+var env = &testenv.Env{Schemes: []func(*runtime.Scheme) error{preview.AddToScheme}}
 
 func TestMain(m *testing.M) { env.Main(m) }
 

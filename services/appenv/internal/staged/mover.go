@@ -32,9 +32,9 @@ type move struct {
 // Reconcile gives one workload, named Kind/name, the revisions that it is its turn to take.
 func (s *Stager) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	w, found := s.workload(ctx, req.String())
-	// The event for our own last write is on its way.
 	if !found || s.Client.Current(w) != nil {
-		return ctrl.Result{}, nil //nolint:nilerr // see above
+		// It is gone, or the event for our own last write is on its way.
+		return ctrl.Result{}, nil
 	}
 	reads := pin.Reads(&w.Template.Spec)
 	list, copies, err := s.shelf(ctx, w.GetNamespace(), reads...)
@@ -72,7 +72,8 @@ func (s *Stager) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, 
 			return ctrl.Result{}, nil
 		case current || wanted == "" || suspend.Requested(w):
 		case s.releasedWith(w, turn):
-			if pins[ref] = wanted; turn.Policy.Staged() {
+			pins[ref] = wanted
+			if turn.Policy.Staged() {
 				mark = mark.Join(rollout.Mark{MovedAt: s.Clock.Now(), For: idOf(w, ref)})
 			}
 		default:

@@ -15,6 +15,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/testenv"
 	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
+	"github.com/quintet-dev/quintet/services/appenv/preview"
 )
 
 func TestTheLabel(t *testing.T) {
@@ -68,6 +69,25 @@ func TestTheLabel(t *testing.T) {
 			n.awaitStatus("revision 3.*Good")
 			assert.Equal(t, template, n.deployment("a").Spec.Template)
 			assert.EqualValues(t, 1, n.deployment("b").Generation)
+		},
+		"a plan names those that lack the value": func(t *testing.T) {
+			n := newTeam(t, "a", "b")
+			n.inLaterWave("b")
+			n.rotate("hunter2")
+			n.awaitStatus("awaits approval")
+			for password, want := range map[string][]string{"hunter1": {"Deployment/a"}, "hunter2": {"Deployment/b"},
+				"hunter3": {"Deployment/a", "Deployment/b"}} {
+				proposed := n.db.DeepCopy()
+				proposed.Data["password"] = []byte(password)
+				result, err := preview.Plan(t.Context(), env.Client, preview.Options{}, proposed)
+				require.NoError(t, err)
+				var restarts []string
+				for _, app := range result.Apps {
+					restarts = append(restarts, app.Restarts...)
+					assert.Equal(t, []string{"password"}, app.Changed)
+				}
+				assert.Equal(t, want, restarts, password)
+			}
 		},
 		"a suspended workload moves when it is resumed": func(t *testing.T) {
 			n := newTeam(t, "a", "b")

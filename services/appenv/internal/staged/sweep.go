@@ -51,8 +51,9 @@ func (k *keeping) sweep(ctx context.Context, wishes map[pin.Ref]wish) error {
 	err := paging.Each(ctx, k.GetAPIReader(), &corev1.PodList{}, func(pod *corev1.Pod) error {
 		if pod.Status.Phase != corev1.PodSucceeded && pod.Status.Phase != corev1.PodFailed {
 			for _, ref := range pin.Reads(&pod.Spec) {
+				needed[ref] = true
 				// Without the policy all pods read the source, and the status says so.
-				if needed[ref] = true; pinned && pod.DeletionTimestamp == nil {
+				if pinned && pod.DeletionTimestamp == nil {
 					readers[ref] = append(readers[ref], pod.Name)
 				}
 			}
@@ -67,9 +68,10 @@ func (k *keeping) sweep(ctx context.Context, wishes map[pin.Ref]wish) error {
 		k.tell(k.namespace, ref, func(w *wish) { w.direct = readers[ref] })
 	}
 	for _, ref := range spare {
-		if obj := k.copies[ref]; !needed[ref] {
+		if !needed[ref] {
+			obj := k.copies[ref].DeepCopyObject().(client.Object)
+			err = errors.Join(err, client.IgnoreNotFound(k.Client.Delete(ctx, obj, client.Preconditions{UID: new(obj.GetUID())})))
 			delete(k.unneeded, ref)
-			err = errors.Join(err, client.IgnoreNotFound(k.Client.Delete(ctx, obj.DeepCopyObject().(client.Object), client.Preconditions{UID: new(obj.GetUID())})))
 		}
 	}
 	return err

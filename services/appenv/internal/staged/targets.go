@@ -89,7 +89,8 @@ func (s *Stager) targets(ctx context.Context, source client.Object, revision his
 			target.Workloads = []health.Ref{{Kind: w.Kind, Namespace: w.GetNamespace(), Name: w.GetName()}}
 		}
 		// Until there is a copy, every pod reads the source itself.
-		if target.Current = !listed; listed {
+		target.Current = true
+		if listed {
 			if target.Current, err = s.holds(ctx, w, ref, entry, wanted, earlier); err != nil {
 				return nil, err
 			}

@@ -60,7 +60,9 @@ func (s *Stager) Watch(ctx context.Context, targets *builder.Builder) error {
 		return before.GetAnnotations()[pin.Annotation] != after.GetAnnotations()[pin.Annotation] ||
 			before.GetLabels()[pin.Annotation] != after.GetLabels()[pin.Annotation] || (before == after && after.GetLabels()[pin.Annotation] != "")
 	}, client.Object.GetName))
-	keeper.Watches(&corev1.ServiceAccount{}, wake(func(before, after client.Object) bool { return limitsSecrets(before) || limitsSecrets(after) }, within))
+	keeper.Watches(&corev1.ServiceAccount{}, wake(func(before, after client.Object) bool {
+		return limitsSecrets(before) || limitsSecrets(after)
+	}, within))
 	for _, empty := range observe.DataKinds {
 		keeper.WatchesRawSource(source.Kind(s.Copies, empty(), wake(always, within)))
 		// A source that is edited starts its own pass, which wakes the keeper if need be.
@@ -139,7 +141,8 @@ func (s *Stager) workloadChanged(ctx context.Context, q operator.Queue, before, 
 	}
 	// The policy must soon skip what cannot be staged. A copy that a template has let go of can wait, and one pass of the
 	// keeper then serves many moves.
-	if namespace := (types.NamespacedName{Name: w.GetNamespace()}); old.Obstacle != w.Obstacle || (w.Obstacle != "" && (edited || before == after)) {
+	namespace := types.NamespacedName{Name: w.GetNamespace()}
+	if old.Obstacle != w.Obstacle || (w.Obstacle != "" && (edited || before == after)) {
 		s.keeper.Add(namespace)
 	} else if before == after || before.GetGeneration() != after.GetGeneration() {
 		s.keeper.AddAfter(namespace, time.Second)

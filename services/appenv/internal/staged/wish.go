@@ -29,11 +29,12 @@ func (s *Stager) wish(next pin.Wish, complete bool) wish {
 	defer s.mu.Unlock()
 	namespace, ref := next.Source.GetNamespace(), pin.RefOf(next.Source)
 	known, found := s.wishes[namespace][ref]
-	if found && known.Equal(next) && complete != known.completed.IsZero() {
+	if wasComplete := !known.completed.IsZero(); found && known.Equal(next) && complete == wasComplete {
 		return known
 	}
 	now := s.Clock.Now()
-	if known.completed = (time.Time{}); complete {
+	known.completed = time.Time{}
+	if complete {
 		known.completed = now
 	}
 	if !found || !known.Wanted.Equal(next.Wanted) {
@@ -42,7 +43,8 @@ func (s *Stager) wish(next pin.Wish, complete bool) wish {
 		}
 		known.last = now
 	}
-	if known.Wish = next; s.wishes[namespace] == nil {
+	known.Wish = next
+	if s.wishes[namespace] == nil {
 		s.wishes[namespace] = map[pin.Ref]wish{}
 	}
 	s.wishes[namespace][ref] = known

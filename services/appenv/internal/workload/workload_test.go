@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -81,4 +82,36 @@ func TestHelmReadsEveryValueAsTheSameString(t *testing.T) {
 			require.Equal(t, value, read["olaresEnv"][name])
 		}
 	}
+}
+
+// BenchmarkACachedDeployment reports the memory that the cache keeps for an ordinary Deployment.
+func BenchmarkACachedDeployment(b *testing.B) {
+	deployment := &appsv1.Deployment{}
+	require.NoError(b, yaml.UnmarshalStrict([]byte(`
+metadata:
+  name: web
+  namespace: shop
+  labels: {app.kubernetes.io/name: web, app.kubernetes.io/managed-by: Helm}
+  annotations: {meta.helm.sh/release-name: web, deployment.kubernetes.io/revision: "3"}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: web, image: "web:1", env: [{name: A, value: b}], envFrom: [{secretRef: {name: db}}]}]}
+status: {conditions: [{type: Available, message: It has minimum availability.}, {type: Progressing, reason: NewReplicaSetAvailable}]}`), deployment))
+	heap := func() float64 {
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return float64(stats.HeapAlloc)
+	}
+	var cached []any
+	before := heap()
+	for b.Loop() {
+		slim, err := Slim(deployment.DeepCopy())
+		require.NoError(b, err)
+		cached = append(cached, slim)
+	}
+	b.ReportMetric((heap()-before)/float64(len(cached)), "B/cached")
+	runtime.KeepAlive(cached)
 }
