@@ -19,6 +19,7 @@ import (
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
 	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
 	"github.com/quintet-dev/quintet/services/appenv/internal/workload"
 )
@@ -50,8 +51,9 @@ func (s *Stager) Extend(pass fanout.Pass, source client.Object) fanout.Pass {
 	}
 	pass.CanReturn = func(history.Data) bool {
 		ctx := context.Background() // only caches are read
-		if s.pinsPods(ctx) {
-			return true
+		// Each step asks, so the readers are counted only where AppEnvs may be the only targets.
+		if pinned := s.pinsPods(ctx); pinned || !observe.Labelled(source) {
+			return pinned
 		}
 		readers, err := s.readers(ctx, source.GetNamespace(), pin.RefOf(source))
 		return err == nil && len(readers) == 0
