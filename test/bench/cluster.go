@@ -83,6 +83,7 @@ func (c *cluster) start(ctx context.Context) error {
 	}
 	c.server.ControlPlane.GetAPIServer().Configure().
 		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
+		Set("feature-gates", "MutatingAdmissionPolicy=true").Set("runtime-config", "admissionregistration.k8s.io/v1beta1=true").
 		Set("audit-policy-file", c.path("audit-policy.yaml")).Set("audit-log-path", c.path("audit.log")).Set("audit-log-maxsize", "100000")
 	if _, err := c.server.Start(); err != nil {
 		return err

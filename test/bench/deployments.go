@@ -26,7 +26,7 @@ spec:
     metadata: {labels: {app: %[1]s}}
     spec:
       containers:
-        - {name: app, image: registry.example.com/shop:1, envFrom: [{secretRef: {name: %[1]s-env}}]}
+        - {name: app, image: registry.example.com/shop:1, envFrom: [{secretRef: {name: %[2]s}}]}
 `
 
 const fromSystemEnvManifest = `
@@ -58,10 +58,30 @@ var fromSystemEnv = toDeployments("appenv-systemenv", fromSystemEnvManifest,
 var fromSecret = toDeployments("appenv-secret", fromSecretManifest,
 	func(ctx context.Context, a *api, s set) error {
 		return a.create(ctx, secretResource.in(s.name), sourceSecretManifest)
-	},
+	}, changeSecret)
+
+// fromLargeSecret gives the fleet's Secret 1,000 KiB, in ten keys since a variable holds at most 128 KiB.
+var fromLargeSecret = toDeployments("appenv-large", fromSecretManifest,
 	func(ctx context.Context, a *api, s set) error {
-		return a.merge(ctx, secretResource.in(s.name, "mail"), `{"stringData":{"MAIL_SERVER":%q}}`, newHost)
+		err := a.create(ctx, secretResource.in(s.name), sourceSecretManifest)
+		for i := 0; i < 10 && s.size > 1; i++ {
+			err = errors.Join(err, a.merge(ctx, secretResource.in(s.name, "mail"), `{"stringData":{"KEY%d":%q}}`, i, strings.Repeat(fmt.Sprint(i), 100<<10)))
+		}
+		return err
+	}, changeSecret)
+
+func changeSecret(ctx context.Context, a *api, s set) error {
+	return a.merge(ctx, secretResource.in(s.name, "mail"), `{"stringData":{"MAIL_SERVER":%q}}`, newHost)
+}
+
+func restartedOnce(o object) bool { return o.get("metadata", "generation") == "2" }
+
+func restartAll(ctx context.Context, a *api, s set) error {
+	return each(ctx, s.size, func(i int) error {
+		return a.patch(ctx, types.MergePatchType, deploymentResource.in(s.name, s.item(i)),
+			`{"spec":{"template":{"metadata":{"annotations":{"restarted":"%d"}}}}}`, unique())
 	})
+}
 
 // toDeployments changes a value for which plain Deployments are restarted.
 func toDeployments(scenario, appEnv string, createSource, change func(context.Context, *api, set) error) workload {
@@ -72,20 +92,14 @@ func toDeployments(scenario, appEnv string, createSource, change func(context.Co
 		populate: func(ctx context.Context, a *api, s set) error {
 			return errors.Join(a.createNamespace(ctx, s.name), createSource(ctx, a, s), each(ctx, s.size, func(i int) error {
 				return errors.Join(
-					a.create(ctx, deploymentResource.in(s.name), appDeploymentManifest, s.item(i)),
+					a.create(ctx, deploymentResource.in(s.name), appDeploymentManifest, s.item(i), s.item(i)+"-env"),
 					a.create(ctx, appEnvResource.in(s.name), appEnv, s.item(i), s.name),
 				)
 			}))
 		},
 		change: change,
-		floor: func(ctx context.Context, a *api, s set) error {
-			return each(ctx, s.size, func(i int) error {
-				return a.patch(ctx, types.MergePatchType, deploymentResource.in(s.name, s.item(i)),
-					`{"spec":{"template":{"metadata":{"annotations":{"restarted":"%d"}}}}}`, unique())
-			})
-		},
+		floor:  restartAll,
 		after: func(ctx context.Context, a *api, sets []set) error {
-			restartedOnce := func(o object) bool { return o.get("metadata", "generation") == "2" }
 			outdated := func(o object) bool {
 				return strings.HasSuffix(o.name(), "-env") && o.get("data", "MAIL_SERVER") != base64.StdEncoding.EncodeToString([]byte(newHost))
 			}

@@ -28,16 +28,20 @@ const (
 	chainScenario   = "chain"
 	secretsScenario = "secrets"
 	indexesScenario = "indexes"
+	largeSecretApps = 200
 )
 
 var (
 	// operators has one workload of each operator.
 	operators = []workload{functions, definitions, appEnvs, appStore, groups}
-	workloads = slices.Concat(operators, []workload{fromSystemEnv, fromSecret})
+	workloads = slices.Concat(operators, []workload{fromSystemEnv, fromSecret, byLabel, byLabelAtOnce})
 
 	otherScenarios = map[string]func(context.Context, *cluster) ([]result, error){
 		chainScenario: measureChain, podChainScenario: measurePodChain,
 		indexesScenario: measureIndexes, secretsScenario: measureSecrets, "crashes": measureCrashes,
+		fromLargeSecret.name(): func(ctx context.Context, c *cluster) ([]result, error) {
+			return fromLargeSecret.measure(ctx, c, largeSecretApps)
+		},
 	}
 )
 

@@ -7,6 +7,7 @@ import (
 	"log"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -36,12 +37,20 @@ var stagedRollouts = map[string]stagedRollout{
 		workload: functions,
 		source:   func(s set) string { return packageResource.in(s.name, "orders") },
 		moved:    hasImage(newImage),
-		healthy:  `{"status":{"observedGeneration":%s,"replicas":1,"updatedReplicas":1,"readyReplicas":1,"availableReplicas":1}}`,
+		healthy:  availableDeployment,
+	},
+	"staged-label": {
+		workload: stagedByLabel(),
+		source:   func(s set) string { return secretResource.in(s.name, "mail") },
+		moved:    hasNewTemplate,
+		healthy:  availableDeployment,
 	},
 }
 
+const availableDeployment = `{"status":{"observedGeneration":%s,"replicas":1,"updatedReplicas":1,"readyReplicas":1,"availableReplicas":1}}`
+
 func (w stagedRollout) measure(ctx context.Context, c *cluster, scenario string) ([]result, error) {
-	sets := []set{{"fleet", c.stagedSize}}
+	sets := []set{{"fleet", c.stagedSize}, {smallPrefix, 1}}
 	if err := w.prepare(ctx, c, sets); err != nil {
 		return nil, fmt.Errorf("create the objects: %w", err)
 	}
@@ -62,7 +71,10 @@ func (w stagedRollout) measure(ctx context.Context, c *cluster, scenario string)
 		return nil, err
 	}
 	r := result{scenario: scenario, operator: w.operator, size: c.stagedSize}
+	small, smallErr := w.timeSmallChange(ctx, c, sets[1], start, r.size/3)
+	r.smallChanges = []time.Duration{small}
 	err = errors.Join(
+		smallErr,
 		c.saveProfile(ctx, p, fmt.Sprint("profile?seconds=", 2+r.size/500), scenario+".cpu"),
 		c.settle(ctx, p, func() error { return w.after(ctx, c.admin, sets) }),
 		w.count(c, start, &r),
@@ -95,7 +107,7 @@ func (w stagedRollout) simulateHealth(ctx context.Context, a *api, delay time.Du
 				return false, nil
 			}
 			report := func() error {
-				if w.moved(o) {
+				if w.moved(o) && !strings.HasPrefix(o.name(), smallPrefix) {
 					provedAt.LoadOrStore(o.name(), time.Now())
 				}
 				if err := a.merge(ctx, w.targets[0].in(o.namespace(), o.name(), "status"), w.healthy, generation); err != nil && ctx.Err() == nil {

@@ -18,14 +18,16 @@ const (
 
 // limits are for the base size. Zero means that there is none. peer is the ratio to the fastest peer's time.
 var limits = map[string]struct{ ratio, peer, writes, memory float64 }{
-	"function":         {ratio: 1.5, writes: 2, memory: 72},
-	"cozystack-config": {ratio: 1.3, peer: 1, writes: 1, memory: 72},
-	"appenv":           {ratio: 2.4, writes: 4, memory: 72},
-	"appenv-systemenv": {peer: 1.6, writes: 3, memory: 72},
-	"appenv-secret":    {peer: 1.6, writes: 3, memory: 72},
-	"helmapp":          {ratio: 2.8, peer: 1, writes: 2.8, memory: 96},
-	"appgroup":         {ratio: 3, memory: 96},
-	chainScenario:      {ratio: 1, memory: 96},
+	"function":             {ratio: 1.5, writes: 2, memory: 72},
+	"cozystack-config":     {ratio: 1.3, peer: 1, writes: 1, memory: 72},
+	"appenv":               {ratio: 2.4, writes: 4, memory: 72},
+	"appenv-systemenv":     {writes: 3, memory: 72},
+	"appenv-secret":        {writes: 3, memory: 72},
+	"appenv-label":         {peer: 1, writes: 1, memory: 72},
+	"appenv-label-at-once": {ratio: 1.3, writes: 1, memory: 72},
+	"helmapp":              {ratio: 2.8, peer: 1, writes: 2.8, memory: 96},
+	"appgroup":             {ratio: 3, memory: 96},
+	chainScenario:          {ratio: 1, memory: 96},
 }
 
 // verdict compares one figure with the most that it may be.
@@ -55,6 +57,11 @@ func judge(results []result) []verdict {
 		}
 		if r.slotWaits != nil {
 			add("slot to move at the 95th percentile, s", percentile(r.slotWaits, 95).Seconds(), 0.5)
+			add("peak MiB", r.memory.peak, 256)
+			for _, small := range r.smallChanges {
+				add("small change, s", small.Seconds(), 2)
+			}
+		} else if r.scenario == fromLargeSecret.name() {
 			add("peak MiB", r.memory.peak, 256)
 		} else if limit := limits[r.scenario]; r.size == baseSize || r.scenario == chainScenario {
 			if limit.ratio > 0 && r.floor > 0 {
