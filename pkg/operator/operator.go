@@ -26,9 +26,6 @@ import (
 // DefaultNamespace is the operator's own namespace when POD_NAMESPACE is not set.
 const DefaultNamespace = "quintet-system"
 
-// defaultGCPercent is half of Go's. An operator's heap is mostly its cache, and it is idle most of the time.
-const defaultGCPercent = 50
-
 // version is set by the linker.
 var version = "dev"
 
@@ -49,7 +46,8 @@ type Definition struct {
 	Confidential bool
 	// Notifies adds the flag --notify-url-file, for [Manager.Notifier].
 	Notifies bool
-	// GCPercent, if set, replaces the default for how far the heap may grow between collections. GOGC beats both.
+	// GCPercent, if set, lets the heap grow less between collections than Go would. It is for an operator whose heap is
+	// mostly its cache, which GOMEMLIMIT alone would let double. GOGC beats it.
 	GCPercent int
 	// Flags, if set, adds the operator's own flags.
 	Flags func(*flag.FlagSet)
@@ -87,8 +85,8 @@ func Main(def Definition) {
 		return
 	}
 	opts.Namespace = cmp.Or(os.Getenv("POD_NAMESPACE"), opts.Namespace)
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(cmp.Or(def.GCPercent, defaultGCPercent))
+	if def.GCPercent > 0 && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(def.GCPercent)
 	}
 	ctrl.SetLogger(opts.Logger)
 	klog.SetLogger(opts.Logger)

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"strings"
 
@@ -10,6 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
+	toolscache "k8s.io/client-go/tools/cache"
+	"k8s.io/utils/lru"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -35,7 +38,7 @@ var ownSecrets = client.MatchingLabels{workload.SecretLabel: "true"}
 
 func configureCache(env operator.Env, options *ctrl.Options) error {
 	byObject := map[client.Object]cache.ByObject{
-		&corev1.Secret{}:         {Label: labels.SelectorFromSet(labels.Set(ownSecrets))},
+		&corev1.Secret{}:         {Label: labels.SelectorFromSet(labels.Set(ownSecrets)), Transform: shareLargeValues()},
 		&corev1.ServiceAccount{}: {Transform: staged.SlimAccount},
 		&coordinationv1.Lease{}:  {Field: fields.OneTermEqualSelector("metadata.name", v1alpha1.BatchLeaseName)},
 	}
@@ -51,6 +54,30 @@ func configureCache(env operator.Env, options *ctrl.Options) error {
 	}
 	options.Cache.ByObject = byObject
 	return nil
+}
+
+// shareLargeValues has the cached Secrets hold one copy of a value that many apps take. Nothing changes a cached object.
+func shareLargeValues() toolscache.TransformFunc {
+	const large, remembered = 1 << 10, 64
+	recent := lru.New(remembered)
+	return func(item any) (any, error) {
+		secret, _ := item.(*corev1.Secret)
+		if secret == nil {
+			return item, nil
+		}
+		for key, value := range secret.Data {
+			if len(value) < large {
+				continue
+			}
+			digest := sha256.Sum256(value)
+			if same, found := recent.Get(digest); found {
+				secret.Data[key] = same.([]byte)
+			} else {
+				recent.Add(digest, value)
+			}
+		}
+		return operator.Slim(item)
+	}
 }
 
 // newDataCache holds the Secrets and ConfigMaps with a label. The manager's cache cannot, as it has one selector for a kind.

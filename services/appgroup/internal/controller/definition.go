@@ -63,6 +63,7 @@ func Definition() operator.Definition {
 			sourcev1.GroupVersion.WithResource("helmcharts"),
 		},
 		Optional:  []schema.GroupVersionResource{ociRepositories},
+		GCPercent: 50,
 		Notifies:  true,
 		Flags:     opts.bind,
 		Aliases:   map[string]string{"metrics-addr": "metrics-bind-address", "enable-leader-election": "leader-elect"},

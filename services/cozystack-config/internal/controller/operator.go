@@ -63,7 +63,6 @@ func Definition() operator.Definition {
 		Schemes: []func(*runtime.Scheme) error{v1alpha1.AddToScheme, helmv2.AddToScheme},
 		// A cluster has one kind of definition or both, and restarts need no Flux.
 		Optional:  slices.AppendSeq(append(slices.Clone(definitionResources), observe.HelmReleases), maps.Values(observe.Sources)),
-		GCPercent: 100, // it caches little of each release
 		Notifies:  true,
 		Flags:     opts.bind,
 		Validate:  opts.validate,

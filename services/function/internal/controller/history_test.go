@@ -186,7 +186,9 @@ func TestAnUnstagedRevisionIsGoodAfterASoakAndABake(t *testing.T) {
 	w.setImage(pkg, "app:2")
 	w.runs(fn, "app:2")
 	w.prove(fn)
-	await(w, pkg, func(c *assert.CollectT) { assert.Contains(c, status.Of(pkg.Status.Conditions).Message, "revision 2 (app:2) is baking") })
+	await(w, pkg, func(c *assert.CollectT) {
+		assert.Contains(c, status.Of(pkg.Status.Conditions).Message, "revision 2 (app:2) is baking")
+	})
 	testenv.ClockOf(t).Advance(100 * time.Minute)
 	op.RequireQuiet(t)
 	w.outcome(pkg, 2, history.Pending)

@@ -54,7 +54,6 @@ func Definition() operator.Definition {
 		Name:      "helmapp",
 		Schemes:   []func(*runtime.Scheme) error{v1alpha1.AddToScheme},
 		Requires:  []schema.GroupVersionResource{appResource, versionResource, categoryResource},
-		GCPercent: 100, // most of its memory is the binary
 		Flags:     opts.bind,
 		Validate:  opts.validate,
 		Configure: opts.configure,
