@@ -302,9 +302,9 @@ func (r *Rollout) judgeMoved(t *track, s *standing, inFlight bool) {
 
 // cause says why a failing target does not work. Only live evidence has a command, as the pod that it names may go.
 func (r *Rollout) cause(t *track) health.Verdict {
-	var found health.Verdict
-	if t.evidence != nil {
-		found = t.evidence.trouble()
+	found := t.evidence.trouble()
+	if t.crashing() {
+		found = t.evidence.Verdict // that its pods cannot be read is not why it fails
 	}
 	recorded, onRecord := r.record.Failed[t.Name]
 	switch {

@@ -215,6 +215,9 @@ func (r *run) essence(value any) any {
 	return value
 }
 
+// base64Value matches a JSON object that a revision holds.
+var base64Value = regexp.MustCompile(`:"eyJ[A-Za-z0-9+/=]+"`)
+
 var unpacker, _ = zstd.NewReader(nil)
 
 // secretValue returns a Secret's value in a form that can be compared.
@@ -223,6 +226,13 @@ func secretValue(secret *unstructured.Unstructured, key string) any {
 	var record map[string]any
 	if plain, err := unpacker.DecodeAll(data, nil); err == nil && len(plain) > 0 && yaml.Unmarshal(plain, &record) == nil {
 		return record
+	}
+	if key == "record.v2" {
+		// The revisions' data has the run's name in it, which could not be masked as base64.
+		return base64Value.ReplaceAllStringFunc(string(data), func(quoted string) string {
+			plain, _ := base64.StdEncoding.DecodeString(strings.Trim(quoted, `:"`))
+			return ":" + string(plain)
+		})
 	}
 	if key == "chunk" {
 		// Staged charts are checked by downloading them.
