@@ -169,7 +169,7 @@ Apps
   wave 1  restart  NS/mailer  TOKEN  Deployment/mailer
   last    update   NS/quiet   TOKEN  no restart
 `
-	change(source("SystemEnv", "hunter2"), "systemenv/NS", "SystemEnv NS (changed)"+reach+"Plan: 1 changed. Nothing was written.\n")
+	change(source("SystemEnv", "hunter2"), "systemenv/NS", "SystemEnv NS (changed)\n  batches of 1 (3 times): at least 0s"+reach+"Plan: 1 changed. Nothing was written.\n")
 	change(source("UserEnv", "hunter3"), "userenv/NS", "UserEnv NS/NS (created)"+reach+"Plan: 1 created. Nothing was written.\n")
 	change(source("SystemEnv", "hunter4"), "systemenv/NS", `
 SystemEnv NS (changed)
@@ -246,7 +246,8 @@ CozystackResourceDefinition ledger (changed)
   wave 0  move  NS/canary  ledger@1.0.0 -> ledger@2.0.0
   wave 1  move  NS/bank    ledger@1.0.0 -> ledger@2.0.0
           skip  NS/frozen  suspended
-  2 releases, 1 at a time
+  2 releases, at most 1 at a time
+  batches of 1 (2 times): at least 0s
 API server
   no restart  Deployment NS/portal
 Plan: 1 changed. Nothing was written.
@@ -316,7 +317,8 @@ Plan: 3 created. Nothing was written.
 Package NS/tools (changed)
   restart  NS/a  tools:2
   restart  NS/b  tools:2
-  2 restarts, 1 at a time
+  2 restarts, at most 1 at a time
+  batches of 1 (2 times): at least 0s
 Plan: 1 changed. Nothing was written.
 `)
 	u.Log("a Function that is in the input with its Package is listed once")
@@ -324,7 +326,8 @@ Plan: 1 changed. Nothing was written.
 Package NS/tools (changed)
   restart  NS/a  tools:3
   restart  NS/b  tools:3
-  2 restarts, 1 at a time
+  2 restarts, at most 1 at a time
+  batches of 1 (2 times): at least 0s
 Function NS/b (changed)
 Plan: 2 changed, 1 unchanged. Nothing was written.
 `, nil)

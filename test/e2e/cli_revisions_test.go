@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -156,6 +157,28 @@ func TestAnInvalidValueIsUndoneToTheLatestRevisionAndNotPromoted(t *testing.T) {
 	assert.Contains(t, u.exits(0, "undo systemenv/NS --dry-run"), "would be set back to revision 1")
 }
 
+func TestThePlanOfAValueHasItsBatchesAndNoMovesAfterARollback(t *testing.T) {
+	u := cliUser{T: t, namespace: env.Namespace(t)}
+	u.stagedValue()
+	value := func(value, annotations string) string {
+		return u.fill(fmt.Sprintf(`{apiVersion: sys.bytetrade.io/v1alpha1, kind: SystemEnv, envName: NS, value: %s,
+			metadata: {name: NS, labels: {quintet.dev/staged: "true"}, annotations: {%s}}}`, value, annotations))
+	}
+	plan := func(code int, manifest string) string { return u.feed(code, "plan -f -", strings.NewReader(manifest)) }
+	u.awaitOutput("history systemenv/NS", `\n1 .* Good`)
+	assert.Contains(t, plan(1, value("hunter2", "quintet.dev/soak: 2m")), "batches of 1 (2 times): at least 4m0s")
+
+	// The canary will not be available in time.
+	const doomed = "quintet.dev/target-timeout: 1s, quintet.dev/soak: 0s"
+	_, err := box.Kubectl(t.Context(), "-n", u.namespace, "patch", "deployment/canary", "--patch", `{"spec": {"minReadySeconds": 500}}`)
+	require.NoError(t, err)
+	apply(t, "%s", value("hunter2", doomed))
+	u.awaitOutput("history systemenv/NS", `\n2 .* RolledBack`)
+	assert.Contains(t, plan(0, value("hunter2", doomed)), "No changes")
+	assert.Contains(t, plan(1, value("hunter2", doomed+", quintet.dev/retry: again")), "restart")
+	assert.Contains(t, plan(1, value("hunter3", doomed)), "restart")
+}
+
 func TestAPackageIsRolledBackRetriedAndUndoneByItsTenant(t *testing.T) {
 	needs(t, "function")
 	u := cliUser{T: t, namespace: env.Namespace(t)}
@@ -193,6 +216,8 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: NS}]`), "10m"
 	apply(t, u.fill(manifest), "2s", "broken")
 	tenant.awaitOutput("history -n NS package/tools", `2 .* tools:broken .* RolledBack +back to revision 1; NS/run: it is not healthy within 2s`)
 	tenant.awaitOutput("status -n NS package/tools", "rolled back")
+	tenant.awaitOutput("status -n NS package/tools", `^rolled back .* 1/1 on the good revision .*\n +failed: .*\n +revision 2 .* failed at 2`)
+	assert.Regexp(t, `which was rolled back; its targets stay on revision 1\n(warning.*\n)?No changes`, u.exits(0, "plan -f "+file))
 	tenant.exits(0, "retry -n NS package/tools")
 	tenant.awaitOutput("history -n NS package/tools", `3 .* quintet +RolledBack +retry of revision 2`)
 	assert.Contains(t, tenant.exits(0, "undo -n NS package/tools"), "is set back to revision 1 (tools:1)")

@@ -106,3 +106,24 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: NS}]`))
 	require.NoError(t, operator.Start(t.Context()))
 	u.awaitOutput("status secrets -n NS", `^appenv +2 ready\n`)
 }
+
+func TestThePlanOfALabelledConfigMapHasGrowingBatches(t *testing.T) {
+	needs(t, "appenv")
+	u := cliUser{T: t, namespace: env.Namespace(t)}
+	settings := u.fill(`{apiVersion: v1, kind: ConfigMap, metadata: {name: settings, namespace: NS, labels: {quintet.dev/staged: "true"}}, data: {a: old}}`)
+	apply(t, "%s", settings)
+	for i := range 8 {
+		apply(t, u.fill(`
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: app%[1]d, namespace: NS}
+spec:
+  selector: {matchLabels: {app: app%[1]d}}
+  template:
+    metadata: {labels: {app: app%[1]d}}
+    spec: {containers: [{name: app, image: "app:1", envFrom: [{configMapRef: {name: settings}}]}]}`), i)
+	}
+	u.awaitOutput("status configmap/settings -n NS", `^ready .* 8/8`)
+	assert.Contains(t, u.feed(1, "plan -f -", strings.NewReader(strings.Replace(settings, "old", "new", 1))),
+		"batches of 1, 2 (3 times), 1: at least 2m30s")
+}

@@ -4,6 +4,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -19,6 +20,8 @@ import (
 	"github.com/quintet-dev/quintet/cli/internal/kinds"
 	"github.com/quintet-dev/quintet/cli/internal/lint"
 	"github.com/quintet-dev/quintet/cli/internal/manifest"
+	"github.com/quintet-dev/quintet/pkg/history"
+	"github.com/quintet-dev/quintet/pkg/rollout"
 	envpreview "github.com/quintet-dev/quintet/services/appenv/preview"
 	grouppreview "github.com/quintet-dev/quintet/services/appgroup/preview"
 	cozypreview "github.com/quintet-dev/quintet/services/cozystack-config/preview"
@@ -46,6 +49,8 @@ type Object struct {
 	Fields []diff.Change `json:"fields,omitempty"`
 	// Staging is there for a source whose changes are staged.
 	Staging *Staging `json:"staging,omitempty"`
+	// RolledBack is there for a source that keeps the content of a revision which was rolled back.
+	RolledBack *history.Entry `json:"rolledBack,omitempty"`
 	// DirectUsers are the workloads that read a changed Secret or ConfigMap itself, for which nothing is staged.
 	DirectUsers []string `json:"directUsers,omitempty"`
 
@@ -57,6 +62,8 @@ type Object struct {
 
 	kind  *kinds.Kind
 	typed client.Object
+	// keepsContent means that only the metadata changes, and asks for no retry.
+	keepsContent bool
 }
 
 func (o *Object) title() string { return o.kind.Title(o.Namespace, o.Name) }
@@ -199,7 +206,10 @@ func (p Planner) propose(ctx context.Context, given manifest.Object) (*Object, e
 			kind.Schema().Default(side.Object)
 		}
 	}
-	if obj.Action == Changed && same(stored, next) {
+	equal := equality.Semantic.DeepEqual
+	obj.keepsContent = obj.Action == Changed && equal(body(stored), body(next)) &&
+		stored.GetAnnotations()[rollout.RetryAnnotation] == next.GetAnnotations()[rollout.RetryAnnotation]
+	if obj.keepsContent && equal(stored.GetLabels(), next.GetLabels()) && equal(stored.GetAnnotations(), next.GetAnnotations()) {
 		obj.Action = Unchanged
 	}
 	if obj.Action == Changed && p.Diff {
@@ -209,12 +219,8 @@ func (p Planner) propose(ctx context.Context, given manifest.Object) (*Object, e
 	return obj, err
 }
 
-func same(a, b *unstructured.Unstructured) bool {
-	body := func(obj *unstructured.Unstructured) map[string]any {
-		fields := obj.DeepCopy().Object
-		delete(fields, "metadata")
-		return fields
-	}
-	equal := equality.Semantic.DeepEqual
-	return equal(body(a), body(b)) && equal(a.GetLabels(), b.GetLabels()) && equal(a.GetAnnotations(), b.GetAnnotations())
+func body(obj *unstructured.Unstructured) map[string]any {
+	fields := maps.Clone(obj.Object)
+	delete(fields, "metadata")
+	return fields
 }

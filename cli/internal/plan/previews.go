@@ -53,6 +53,16 @@ func typedAs[T any](objects []*Object) (typed []T) {
 	return typed
 }
 
+// find returns an object of the input, or else an empty one.
+func find(objects []*Object, kind, namespace, name string) *Object {
+	for _, obj := range objects {
+		if obj.Kind == kind && obj.Namespace == namespace && obj.Name == name {
+			return obj
+		}
+	}
+	return &Object{}
+}
+
 // EnvOptions returns the flags of the appenv operator that its previews depend on.
 func EnvOptions(operator cluster.Operator) envpreview.Options {
 	trusted, _ := strconv.ParseBool(operator.Flags["trust-app-owner"]) // false if the flag is not given
@@ -70,7 +80,16 @@ func (p Planner) previewEnv(ctx context.Context, objects []*Object, result *Resu
 	if err != nil {
 		return err
 	}
-	reach, err := envpreview.Plan(ctx, p.Client, EnvOptions(operator), typedAs[client.Object](objects)...)
+	options := EnvOptions(operator)
+	for _, obj := range objects {
+		if obj.RolledBack != nil {
+			options.RolledBack = append(options.RolledBack, obj.typed)
+		}
+	}
+	reach, err := envpreview.Plan(ctx, p.Client, options, typedAs[client.Object](objects)...)
+	for _, source := range reach.Sources {
+		find(objects, source.Kind, source.Namespace, source.Name).forecast(source.Course)
+	}
 	result.Env = &reach
 	return err
 }
@@ -99,6 +118,17 @@ func (p Planner) previewDefinitions(ctx context.Context, objects []*Object, resu
 		Kind: flags["restart-kind"], Namespace: flags["restart-namespace"], Name: flags["restart-name"],
 	}
 	reach, err := cozypreview.Plan(ctx, p.Client, target, typedAs[cozystack.Definition](objects)...)
+	for i := range reach.Definitions {
+		definition := &reach.Definitions[i]
+		obj := find(objects, definition.Kind, "", definition.Name)
+		// The annotation, or the chart's source, can name another version with no change to the spec.
+		if obj.RolledBack != nil && obj.RolledBack.Title == definition.Chart {
+			definition.Moves, definition.Updates, definition.Skipped = nil, nil, nil
+		} else {
+			obj.RolledBack = nil
+		}
+		obj.forecast(definition.Course)
+	}
 	result.Definitions = &reach
 	return err
 }
@@ -113,6 +143,7 @@ func (p Planner) previewFunctions(ctx context.Context, objects []*Object, _ *Res
 				return fmt.Errorf("%s: %w", obj.title(), err)
 			}
 			obj.Package = &change
+			obj.forecast(change.Course)
 			for i, user := range change.Functions {
 				listed[[2]string{change.Package, user.Function}] = &change.Functions[i]
 			}

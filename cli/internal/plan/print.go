@@ -64,6 +64,9 @@ func (r *Result) printSteps(screen view.Screen) {
 		if r.describe(obj, s); obj.Staging != nil && obj.Action == Changed {
 			obj.Staging.describe(s)
 		}
+		if back := obj.RolledBack; back != nil {
+			s.warn(fmt.Sprintf("this is %s, which was rolled back; its targets stay on revision %d", back, back.RolledBackTo))
+		}
 		if obj.Action != Unchanged || len(s.rows)+len(s.notes) > 0 {
 			s.print(screen)
 		}
@@ -270,7 +273,7 @@ func pace(maxInFlight int) string {
 	if maxInFlight == 0 {
 		return "all at once"
 	}
-	return fmt.Sprint(maxInFlight, " at a time")
+	return fmt.Sprint("at most ", maxInFlight, " at a time")
 }
 
 func describePackage(pkg *functionpreview.PackageChange, s *section) {

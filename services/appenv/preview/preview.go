@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -31,6 +32,12 @@ func AddToScheme(scheme *runtime.Scheme) error {
 // Options mirror the operator's flags. The zero value is their defaults.
 type Options struct {
 	TrustAppOwner bool
+	// RolledBack are the proposed sources whose content was rolled back, and reaches nobody.
+	RolledBack []client.Object
+}
+
+func (o Options) rolledBack(source *plan.Source) bool {
+	return slices.Contains(o.RolledBack, source.Object)
 }
 
 // Result is the reach of a change.
@@ -47,6 +54,8 @@ type Source struct {
 	Name      string `json:"name"`
 	// Staged means that its apps move by its rollout annotations, not all at once.
 	Staged bool `json:"staged,omitempty"`
+	// Course is how its rollout would go.
+	Course rollout.Course `json:"-"`
 	// Fault says why no app would get its value.
 	Fault *status.Outcome `json:"fault,omitempty"`
 }
@@ -109,12 +118,20 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 	if err != nil {
 		return Result{}, err
 	}
-	apps := map[string]App{}
+	apps, bySource := map[string]App{}, map[*plan.Source][]rollout.Target{}
 	var targets []rollout.Target
 	for _, env := range envs {
 		app, err := resolve(ctx, sources, options, env)
 		if err != nil {
 			return Result{}, err
+		}
+		if held := slices.DeleteFunc(app.Changing(), func(s *plan.Source) bool { return !options.rolledBack(s) }); len(held) > 0 {
+			app = app.Holding(held)
+		}
+		for _, source := range given {
+			if refersTo(env, source) {
+				bySource[source] = append(bySource[source], app.RolloutTarget(source))
+			}
 		}
 		target := rollout.NewTarget(app.Name(), app.Env)
 		if changing := app.Changing(); len(changing) > 0 {
@@ -126,11 +143,16 @@ func Plan(ctx context.Context, reader client.Reader, options Options, proposed .
 			targets, apps[target.Name] = append(targets, target), effect
 		}
 	}
-	for _, source := range given {
+	for i, source := range given {
+		if options.rolledBack(source) {
+			continue
+		}
 		moved, err := planStaged(ctx, reader, source.Object, apps)
-		if targets = append(targets, moved...); err != nil {
+		if err != nil {
 			return Result{}, err
 		}
+		targets = append(targets, moved...)
+		result.Sources[i].Course = rollout.Forecast(source.Policy, append(bySource[source], moved...), time.Now())
 	}
 	for _, target := range rollout.Order(targets) {
 		result.Apps = append(result.Apps, apps[target.Name])

@@ -41,6 +41,8 @@ type Definition struct {
 	Outcome status.Outcome `json:"outcome"`
 	// MaxInFlight is the cap as a count, or zero if all releases move at once.
 	MaxInFlight int `json:"maxInFlight,omitempty"`
+	// Course is how its rollout would go.
+	Course rollout.Course `json:"-"`
 	// Moves change chart, in this order.
 	Moves []Move `json:"moves,omitempty"`
 	// Updates keep their chart and change in other ways.
@@ -185,7 +187,7 @@ func planReleases(
 	if d.Policy.MaxInFlight > 0 {
 		preview.MaxInFlight = d.Policy.Cap(len(fleet.Targets))
 	}
-	preview.Updates = slices.Sorted(slices.Values(fleet.Unsynced))
+	preview.Course, preview.Updates = course, slices.Sorted(slices.Values(fleet.Unsynced))
 
 	from, notes, atOnce := map[string]string{}, map[string]string{}, map[string]bool{}
 	for i := range candidates {

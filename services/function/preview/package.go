@@ -18,6 +18,8 @@ type PackageChange struct {
 	Package string `json:"package"`
 	// MaxInFlight is how many Functions move at a time.
 	MaxInFlight int `json:"maxInFlight"`
+	// Course is how its rollout would go.
+	Course rollout.Course `json:"-"`
 	// Problem is why the rollout would not start.
 	Problem *Finding `json:"problem,omitempty"`
 	// Functions are its users, in the order in which a staged rollout moves them.
@@ -56,6 +58,7 @@ func Package(ctx context.Context, reader client.Reader, proposed *v1alpha1.Packa
 	policy := rollout.PolicyOf(proposed)
 	result := PackageChange{Package: key.String(), MaxInFlight: policy.Cap(len(targets))}
 	course := rollout.Forecast(policy, targets, time.Now())
+	result.Course = course
 	if problem := plan.CheckImage(proposed); problem != nil {
 		result.Problem = &Finding{problem.Reason, problem.Message}
 	} else if course.Held() {

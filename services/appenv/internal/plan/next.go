@@ -87,7 +87,7 @@ func (r *Resolved) Next(turn Turn) Step {
 
 	// An unstaged change is held only for a moment, or to share a restart, so all else waits for it.
 	if len(turn.Held) > 0 && !slices.ContainsFunc(turn.Held, unstaged) {
-		r = r.holding(turn.Held)
+		r = r.Holding(turn.Held)
 	}
 	held := r.holdValues(turn)
 	if step, ok := r.store(turn, held != nil); ok {

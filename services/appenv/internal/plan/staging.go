@@ -30,8 +30,8 @@ func (r *Resolved) Staged() []*Source { return slices.DeleteFunc(r.Changing(), u
 
 func unstaged(s *Source) bool { return !s.Policy.Staged() }
 
-// holding returns the app as it resolves if it keeps what it has from the given sources.
-func (r *Resolved) holding(held []*Source) *Resolved {
+// Holding returns the app as it resolves if it keeps what it has from the given sources.
+func (r *Resolved) Holding(held []*Source) *Resolved {
 	app := r.App
 	app.Sources = slices.Clone(app.Sources)
 	for i := range app.Sources {
