@@ -21,6 +21,8 @@ type Turn struct {
 	// what it has until Move says yes. One that has nothing to keep takes Initial at once.
 	Revision, Initial rollout.Revision
 	Policy            rollout.Policy
+	// Stopped means that the source's present revision has halted or was rolled back.
+	Stopped bool
 
 	fleet  *Fleet
 	source *sourceState
@@ -46,6 +48,7 @@ func (f *Fleet) TurnOf(ctx context.Context, source Source, target string) (*Turn
 		return nil, err
 	}
 	turn.Revision, turn.Initial = rollout.Wanted(record, source.Revision)
+	turn.Stopped = turn.Revision.Number > 0 && record.Latest().Stopped()
 	return turn, nil
 }
 

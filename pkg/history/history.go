@@ -97,6 +97,9 @@ func (e *Entry) State() Outcome {
 	return Baking
 }
 
+// Stopped reports whether the revision has halted or was rolled back.
+func (e *Entry) Stopped() bool { return e.Outcome == Halted || e.Outcome == RolledBack }
+
 // Final reports whether the outcome can no longer change.
 func (e *Entry) Final() bool { return e.Outcome == Good || e.Outcome == RolledBack }
 

@@ -140,7 +140,7 @@ func nextEntry(record *history.Record, in *Input) *history.Entry {
 		if entry.Manager = asked.manager(""); asked.Cause != record.SeenCause {
 			entry.Cause = asked.Cause
 		}
-	case (latest.Outcome == history.RolledBack || latest.Outcome == history.Halted) && asked.Retry != "" && asked.Retry != record.SeenRetry:
+	case latest.Stopped() && asked.Retry != "" && asked.Retry != record.SeenRetry:
 		entry.Manager, entry.Cause = asked.manager(RetryAnnotation), fmt.Sprint("retry of revision ", latest.Number)
 	case latest.Outcome == history.RolledBack && promotionOf(record, in) != nil:
 		entry.Promotion = promotionOf(record, in)

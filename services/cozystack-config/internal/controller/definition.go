@@ -36,6 +36,17 @@ func sourceOf(d *plan.Definition) fanout.Source {
 	return fanout.Source{Kind: d.Kind, Object: d.Object, Revision: rollout.Revision{Title: d.Chart.String(), Data: d.Revision}}
 }
 
+// resolve returns the definition with its pin. One that is only the default waits while the unpinned chart is halted or
+// rolled back: the pin would make a new revision of that chart, and so try it again.
+func (s *shared) resolve(ctx context.Context, d *plan.Definition) (*plan.Definition, *status.Outcome, error) {
+	if d.Follows() && d.Object.GetAnnotations()[v1alpha1.PinAnnotation] == "" {
+		if turn, err := s.fleet.TurnOf(ctx, sourceOf(d), ""); err != nil || turn.Stopped {
+			return d, nil, err
+		}
+	}
+	return s.cluster.Resolve(ctx, d)
+}
+
 func (r definitions) observe(ctx context.Context, obj client.Object) (fanout.Pass, error) {
 	catalog, err := r.catalog(ctx)
 	if err != nil {
@@ -47,7 +58,7 @@ func (r definitions) observe(ctx context.Context, obj client.Object) (fanout.Pas
 	}
 	found := plan.Findings{Restarts: r.restarts}
 	var pinned *plan.Definition
-	if pinned, found.Unresolved, err = r.cluster.Resolve(ctx, d); err != nil {
+	if pinned, found.Unresolved, err = r.resolve(ctx, d); err != nil {
 		return fanout.Pass{}, err
 	}
 	if refusal, refused := r.pinRefusals.Load(d.ID()); refused && found.Unresolved != nil {

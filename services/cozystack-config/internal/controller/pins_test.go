@@ -118,3 +118,19 @@ func TestASlowFightIsGivenUpUntilTheReleaseIsResumed(t *testing.T) {
 	w.annotate(release, `quintet.dev/suspend: null`)
 	w.awaitSource(release, "v1")
 }
+
+func TestTheDefaultPinDoesNotTryAChartAgainThatWasRolledBack(t *testing.T) {
+	w := newWorld(t)
+	d, release := w.definition("redis", "Redis"), w.releases(1)[0]
+	w.annotate(d, "quintet.dev/on-failure: rollback")
+	op := w.run()
+	w.awaitReason(d, rollout.ReasonComplete)
+	w.moveTo(d, "bad")
+	w.settle(release, "bad", false)
+	w.settle(release, "v1", true)
+	w.awaitReason(d, rollout.ReasonRolledBack)
+
+	w.annotate(d, "quintet.dev/pin: null")
+	assert.Equal(t, []string{"v1"}, w.sources(op))
+	w.awaitReason(d, rollout.ReasonRolledBack)
+}

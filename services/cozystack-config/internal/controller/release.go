@@ -85,7 +85,7 @@ func (r *releaseReconciler) Reconcile(ctx context.Context, req reconcile.Request
 	if suspend.Requested(release) {
 		r.attempts.Delete(req.String())
 	}
-	if owner.Definition, _, err = r.cluster.Resolve(ctx, owner.Definition); err != nil || owner.Definition == nil {
+	if owner.Definition, _, err = r.resolve(ctx, owner.Definition); err != nil || owner.Definition == nil {
 		return reconcile.Result{}, err
 	}
 	turn, err := r.fleet.TurnOf(ctx, sourceOf(owner.Definition), req.String())
