@@ -57,6 +57,8 @@ spec:
 		assert.Equal(t, "redis", release.After.Spec.Chart.Spec.Chart)
 	}
 	result.Definitions[0].Releases = nil
+	assert.Equal(t, []int{1, 1}, result.Definitions[0].Course.Batches)
+	result.Definitions[0].Course = rollout.Course{} // the rest of it repeats the outcome
 	assert.Equal(t, preview.Result{
 		Definitions: []preview.Definition{{
 			Kind: "CozystackResourceDefinition", Name: "redis", Chart: "redis from HelmRepository/cozy-public/apps", MaxInFlight: 2,
