@@ -86,7 +86,7 @@ func (p *pass) converge(ctx context.Context) error {
 		return err
 	}
 	latest := status.History.Latest()
-	current := latest != nil && latest.Status == common.StatusDeployed.String() &&
+	current := latest != nil && latest.Status == common.StatusDeployed.String() && latest.ChartName == chart.Name() &&
 		latest.ChartVersion == chart.Metadata.Version && latest.ConfigDigest == digestOf(values) &&
 		(!p.testsCount() || meta.IsStatusConditionTrue(status.Conditions, helmv2.TestSuccessCondition))
 	switch remediation := p.release.GetActiveRemediation(); {
