@@ -15,7 +15,7 @@ func TestNamesStayTextInAQuery(t *testing.T) {
 	assert.Equal(t, `up{namespace="$name", app='\x27} or \"\\\n'}`, queryFor(query, "$name/'} or \"\\\n"))
 }
 
-func TestOnlyRemarksOnAQueryLeaveItsAnswerWhole(t *testing.T) {
+func TestOnlyNotesOnAQueryLeaveItsAnswerWhole(t *testing.T) {
 	assert.True(t, meansPartial("receive series from Addr: store-0:10901: rpc error: code = Unavailable"))
 	assert.False(t, meansPartial(`PromQL info: metric might not be a counter, name does not end in _total/_sum/_count/_bucket: "up"`))
 	assert.False(t, meansPartial("PromQL warning: quantile value should be between 0 and 1, got 2"))
