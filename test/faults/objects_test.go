@@ -215,8 +215,8 @@ func (r *run) essence(value any) any {
 	return value
 }
 
-// base64Value matches a JSON object that a revision holds.
-var base64Value = regexp.MustCompile(`:"eyJ[A-Za-z0-9+/=]+"`)
+// base64Value matches a JSON object that a revision holds, compressed or not.
+var base64Value = regexp.MustCompile(`:"(eyJ|KLUv/)[A-Za-z0-9+/=]+"`)
 
 var unpacker, _ = zstd.NewReader(nil)
 
@@ -231,6 +231,9 @@ func secretValue(secret *unstructured.Unstructured, key string) any {
 		// The revisions' data has the run's name in it, which could not be masked as base64.
 		return base64Value.ReplaceAllStringFunc(string(data), func(quoted string) string {
 			plain, _ := base64.StdEncoding.DecodeString(strings.Trim(quoted, `:"`))
+			if unpacked, err := unpacker.DecodeAll(plain, nil); err == nil {
+				plain = unpacked
+			}
 			return ":" + string(plain)
 		})
 	}
