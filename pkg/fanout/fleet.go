@@ -111,8 +111,8 @@ type Fleet struct {
 	// caughtUp means that the cache shows every move that no rollout in memory knows of.
 	caughtUp atomic.Bool
 
-	// mu guards sources, and the news of each. It is never held across a request.
-	mu      sync.Mutex
+	// shared guards sources, and the news of each. It is never held across a request.
+	shared  sync.Mutex
 	sources map[sourceKey]*sourceState
 }
 

@@ -131,16 +131,16 @@ func (r run) step(ctx context.Context, stored *history.Record) (out rollout.Outp
 		}
 	}
 	if err != nil {
-		r.Fleet.mu.Lock()
+		r.shared.Lock()
 		r.news.all, r.news.evidence = true, append(r.news.evidence, in.Evidence...)
-		r.Fleet.mu.Unlock()
+		r.shared.Unlock()
 	}
 	return out, err
 }
 
 func (r run) stepOnce(ctx context.Context, stored *history.Record, in *rollout.Input) (out rollout.Output, err error) {
-	r.sourceState.mu.Lock()
-	defer r.sourceState.mu.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	in.Now = r.mgr.Clock.Now()
 	out = r.rollout.Step(*in)
 	in.Evidence, r.wanted = nil, out.Wanted
@@ -173,8 +173,8 @@ func (r run) describe(ctx context.Context, in *rollout.Input, names map[string]b
 	if in.Targets, err = r.Targets(ctx, r.wanted, only...); err != nil {
 		return err
 	}
-	r.Fleet.mu.Lock()
-	defer r.Fleet.mu.Unlock()
+	r.shared.Lock()
+	defer r.shared.Unlock()
 	kept := map[string]problem{}
 	for i := range in.Targets {
 		t := &in.Targets[i]
@@ -220,8 +220,8 @@ func (r run) trim(ctx context.Context, out rollout.Output) error {
 
 // keysToWake leaves out a target that was refused for the same revision, which tries again by its own backoff.
 func (r run) keysToWake(targets []string) (keys []types.NamespacedName) {
-	r.Fleet.mu.Lock()
-	defer r.Fleet.mu.Unlock()
+	r.shared.Lock()
+	defer r.shared.Unlock()
 	for _, name := range targets {
 		if p := r.problems[name]; p.refusal == "" || p.revision != r.wanted.Number {
 			keys = append(keys, KeyOf(name))
@@ -253,18 +253,18 @@ func (r run) probe(ctx context.Context, p rollout.Probe, timeout time.Duration) 
 		onGood, err := r.Targets(ctx, p.Good, t.Name)
 		e.OnGood = err == nil && len(onGood) == 1 && onGood[0].Current
 	}
-	r.Fleet.mu.Lock()
+	r.shared.Lock()
 	r.news.evidence = append(r.news.evidence, e)
-	r.Fleet.mu.Unlock()
+	r.shared.Unlock()
 	r.PassAfter(r.key.kind, r.key.NamespacedName, gatherFor)
 }
 
 // standStill is the pass over a source that has nothing valid to hand out.
 func (r run) standStill() {
-	r.sourceState.mu.Lock()
+	r.mu.Lock()
 	r.rollout.Hold()
 	r.wanted = rollout.Revision{}
-	r.sourceState.mu.Unlock()
+	r.mu.Unlock()
 	r.setReported(nil)
 }
 
@@ -276,9 +276,9 @@ func (r run) forget(ctx context.Context) (ctrl.Result, error) {
 			return ctrl.Result{}, err
 		}
 	}
-	r.Fleet.mu.Lock()
+	r.shared.Lock()
 	delete(r.sources, r.key)
-	r.Fleet.mu.Unlock()
+	r.shared.Unlock()
 	if r.object != nil {
 		// Its successor, or another source, may inherit targets whose moves the cache has yet to show.
 		r.caughtUp.Store(false)

@@ -27,13 +27,13 @@ func (collector) Describe(out chan<- *prometheus.Desc) {
 
 func (c collector) Collect(out chan<- prometheus.Metric) {
 	reported := map[sourceKey]*rollout.Status{}
-	c.mu.Lock()
+	c.shared.Lock()
 	for key, s := range c.sources {
 		if s.reported != nil {
 			reported[key] = s.reported
 		}
 	}
-	c.mu.Unlock()
+	c.shared.Unlock()
 	for key, s := range reported {
 		gauge := func(desc *prometheus.Desc, value int, state ...string) {
 			out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, float64(value), append([]string{key.kind, key.Namespace, key.Name}, state...)...)

@@ -62,15 +62,15 @@ func (p *Progress) Apply(conditions *[]metav1.Condition, generation int64) {
 // report tells users of a step, at once if the record or the phase has changed. It returns when the next pass is due.
 func (r run) report(ctx context.Context, stored *history.Record, out rollout.Output) (next time.Time, err error) {
 	now, decided := r.mgr.Clock.Now(), !out.Record.Equal(stored)
-	r.sourceState.mu.Lock()
+	r.mu.Lock()
 	if !decided && r.reported != nil && r.reported.Phase == r.rollout.Phase() && now.Before(r.reportAfter) {
-		r.sourceState.mu.Unlock()
+		r.mu.Unlock()
 		r.PassAfter(r.key.kind, r.key.NamespacedName, r.reportAfter.Sub(now))
 		return out.Next, nil
 	}
 	p := &Progress{Status: r.rollout.Status(r.key.String()), Record: out.Record, Wanted: out.Wanted, Warnings: rollout.Fragile(r.object)}
 	warm := r.rollout.Warm()
-	r.sourceState.mu.Unlock()
+	r.mu.Unlock()
 
 	r.announce(ctx, stored, p)
 	if !warm {
@@ -86,14 +86,14 @@ func (r run) report(ctx context.Context, stored *history.Record, out rollout.Out
 }
 
 func (r run) setReported(s *rollout.Status) {
-	r.Fleet.mu.Lock()
-	defer r.Fleet.mu.Unlock()
+	r.shared.Lock()
+	defer r.shared.Unlock()
 	r.reported = s
 }
 
 func (r run) addRefusals(p *Progress) {
-	r.Fleet.mu.Lock()
-	defer r.Fleet.mu.Unlock()
+	r.shared.Lock()
+	defer r.shared.Unlock()
 	for name, problem := range r.problems {
 		if problem.refusal != "" && problem.revision == p.Wanted.Number {
 			p.Refused = append(p.Refused, name)

@@ -42,7 +42,7 @@ func (k sourceKey) withUID(uid types.UID) history.Source {
 // sourceState is what the operator holds in memory for one source.
 type sourceState struct {
 	key sourceKey
-	// Fleet.mu guards news, problems and reported.
+	// Fleet.shared guards news, problems and reported.
 	news news
 	// problems are what the targets' reconciler has reported, by target.
 	problems map[string]problem
@@ -83,8 +83,8 @@ type problem struct {
 }
 
 func (f *Fleet) stateOf(key sourceKey) *sourceState {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	f.shared.Lock()
+	defer f.shared.Unlock()
 	if f.sources[key] == nil {
 		id := ""
 		if f.options.SourceID != nil {
@@ -97,17 +97,17 @@ func (f *Fleet) stateOf(key sourceKey) *sourceState {
 
 // note adds to a source's news, and asks for a pass. A source that has had none yet needs no news.
 func (f *Fleet) note(key sourceKey, add func(*news)) {
-	f.mu.Lock()
+	f.shared.Lock()
 	if s := f.sources[key]; s != nil {
 		add(&s.news)
 	}
-	f.mu.Unlock()
+	f.shared.Unlock()
 	f.PassAfter(key.kind, key.NamespacedName, gatherFor)
 }
 
 func (f *Fleet) collectNews(s *sourceState) news {
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	f.shared.Lock()
+	defer f.shared.Unlock()
 	collected := s.news
 	s.news = news{changed: map[string]bool{}}
 	return collected

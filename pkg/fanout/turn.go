@@ -137,12 +137,12 @@ func (t *Turn) Stalled() { t.report(&problem{}) }
 
 func (t *Turn) report(p *problem) {
 	s := t.source
-	t.fleet.mu.Lock()
+	t.fleet.shared.Lock()
 	before, had := s.problems[t.target]
 	if delete(s.problems, t.target); p != nil {
 		s.problems[t.target] = *p
 	}
-	t.fleet.mu.Unlock()
+	t.fleet.shared.Unlock()
 	if had != (p != nil) || (had && before != *p) {
 		t.fleet.Notify(s.key.kind, s.key.NamespacedName, t.target)
 	}

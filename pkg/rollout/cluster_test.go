@@ -57,7 +57,7 @@ type target struct {
 	cached object
 	behind int
 
-	started, movedAt int
+	started int
 	// An inert target's pods read no value, so a move replaces none.
 	inert, idle, broken, refuses, stalled bool
 	// Until shortUntil it lacks a replica, as when it scales or waits for a dependency. Until blindUntil its pods cannot be read.

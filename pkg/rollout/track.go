@@ -186,10 +186,15 @@ func (r *Rollout) soaked(t *track) bool {
 	case t.Health != health.Healthy:
 		// A proven target that only scales stays proven.
 		return !t.Mark.of(r.id) && !r.blamed(t) && t.fresh() && e.Pods > 0 && e.At.After(end)
-	case r.policy.Soak == 0 && !checked && !r.policy.Grow:
+	case r.ownVerdictProves(t):
 		return true
 	}
 	return t.fresh() && (e.Checked || !checked) && (r.policy.Soak == 0 || !e.At.Before(end))
+}
+
+// ownVerdictProves reports whether the policy takes a target's first health as final.
+func (r *Rollout) ownVerdictProves(t *track) bool {
+	return r.policy.Soak == 0 && !r.checked(t) && !r.policy.Grow
 }
 
 // deadline is when the target fails unless it has proved healthy, or zero.
@@ -230,8 +235,10 @@ func (r *Rollout) judge(t *track) standing {
 	default:
 		s.mark.Failed = s.failing
 	}
-	// The slot is held until the mark is gone, or a new process would find more targets in flight than the cap.
-	inFlight := marked && !s.failing && !idle && !t.skipped()
+	// The slot is held until the mark is gone: a new process would have to repeat a soak, and find more targets in flight
+	// than the cap. Where there are several sources, the mark may also come from another cache than the target's health.
+	released := t.proven && r.ownVerdictProves(t) && t.Mark.For == ""
+	inFlight := marked && !released && !s.failing && !idle && !t.skipped()
 	s.slot = inFlight
 	if t.Current {
 		r.judgeMoved(t, &s, inFlight)

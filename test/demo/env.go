@@ -28,7 +28,9 @@ func (s *stage) installApps(ctx context.Context) (string, error) {
 func (s *stage) breakSecret(ctx context.Context) (string, error) {
 	const example, secret = "demo/label.yaml", " -n billing secret/db"
 	restarts := func(api int) func() error {
-		return func() error { return errors.Join(s.awaitRestarts(ctx, "billing", "api", api), s.awaitRestarts(ctx, "billing", "web", 0)) }
+		return func() error {
+			return errors.Join(s.awaitRestarts(ctx, "billing", "api", api), s.awaitRestarts(ctx, "billing", "web", 0))
+		}
 	}
 	shows := func(command, text string) func() error {
 		return func() error {

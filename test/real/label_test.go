@@ -272,7 +272,9 @@ stringData: {tls.crt: certificate-%[2]s, tls.key: key-%[2]s}`, s.ns, version)
 	create(plainApp, "staged", s.ns, pod)
 	s.answers("staged", "/files/one", "password-1")
 	s.await("history", `\n1 .* Good`)
-	copies := func() int { return len(strings.Fields(s.kubectl("get secrets,configmaps -l quintet.dev/copy -o name"))) }
+	copies := func() int {
+		return len(strings.Fields(s.kubectl("get secrets,configmaps -l quintet.dev/copy -o name")))
+	}
 	testenv.Eventually(t, func(c *assert.CollectT) { assert.Equal(c, 3, copies()) })
 
 	sources("2")
@@ -337,7 +339,9 @@ spec:
 
 	// Flux mends this, which shows that it has looked.
 	s.kubectl("annotate --overwrite deployment/web note=drifted")
-	testenv.Eventually(t, func(c *assert.CollectT) { assert.Empty(c, s.kubectl("get deployment/web -o jsonpath={.metadata.annotations.note}")) })
+	testenv.Eventually(t, func(c *assert.CollectT) {
+		assert.Empty(c, s.kubectl("get deployment/web -o jsonpath={.metadata.annotations.note}"))
+	})
 	s.kubectl(`patch helmrelease/shop --type=merge -p {"spec":{"values":{"note":"again"}}}`)
 	s.kubectl("wait helmrelease/shop --for=jsonpath={.status.history[0].version}=2 --timeout=90s")
 	s.kubectl("wait helmrelease/shop --for=condition=Ready --timeout=90s")

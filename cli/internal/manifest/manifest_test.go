@@ -11,8 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 	"golang.org/x/text/encoding/unicode"
+
+	appenv "github.com/quintet-dev/quintet/services/appenv/api/v1alpha1"
 )
 
 const (

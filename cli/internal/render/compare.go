@@ -76,9 +76,9 @@ func (w *worker) compare(job Job) *Result {
 			changes = append(changes, change)
 		}
 	}
-	c.result.Changes = append(changes, c.crdChanges(before.crds, after.crds)...)
+	c.result.Changes = slices.Concat(changes, c.crdChanges(before.crds, after.crds))
 	if job.Offline {
-		c.result.Before.Objects, c.result.After.Objects = append(before.objects, before.crds...), append(after.objects, after.crds...)
+		c.result.Before.Objects, c.result.After.Objects = slices.Concat(before.objects, before.crds), slices.Concat(after.objects, after.crds)
 	} else {
 		c.findDangers(before, after)
 	}

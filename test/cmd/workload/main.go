@@ -131,7 +131,9 @@ func handler(mode string, config []byte) http.Handler {
 	})
 	mux.HandleFunc("GET /config", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(config) })
 	mux.HandleFunc("GET /env/{name}", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, os.Getenv(r.PathValue("name"))) })
-	mux.HandleFunc("GET /env", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, slices.Sorted(slices.Values(os.Environ()))) })
+	mux.HandleFunc("GET /env", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, slices.Sorted(slices.Values(os.Environ())))
+	})
 	mux.Handle("GET /files/", http.StripPrefix("/files", http.FileServer(http.Dir("/mnt"))))
 	return mux
 }
