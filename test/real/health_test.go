@@ -176,6 +176,7 @@ func TestACrashAfterTheSoakIsRolledBackAndItsCauseOutlivesThePod(t *testing.T) {
 func TestReleasesThatCrashLongAfterTheirRolloutAreUnhealthy(t *testing.T) {
 	t.Parallel()
 	releases, values := newReleases(t, 2, "soak=0s"), newSystemEnv(t)
+	values.set("soak=0s")
 	apply(t, `
 apiVersion: sys.bytetrade.io/v1alpha1
 kind: AppEnv
@@ -208,9 +209,10 @@ func TestAReleaseThatReplacedNoPodIsNoCanary(t *testing.T) {
 	for mode, want := range map[string]int{samePods: 1, "errors": 2} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
-			fleet := newReleases(t, 3, "soak=0s")
+			// Batches grow to a quarter of the targets, which is two of five.
+			fleet := newReleases(t, 5, "soak=0s")
 			fleet.awaitGood()
-			fleet.set("max-in-flight=2", "soak=3s")
+			fleet.set("soak=2s")
 			fleet.patch(`{"metadata":{"labels":{"quintet.dev/staged":"true"}}}`)
 			inFlight := fleet.watchInFlight(&helmv2.HelmReleaseList{})
 			fleet.change(mode)
