@@ -45,6 +45,7 @@ rules:
     - ""
     resources:
     - configmaps
+    - secrets
     verbs:
     - create
     - delete
@@ -83,17 +84,6 @@ rules:
     - mutatingadmissionpolicybindings
     verbs:
     - list
-    - watch
-  - apiGroups:
-    - ""
-    resources:
-    - secrets
-    verbs:
-    - create
-    - delete
-    - get
-    - list
-    - patch
     - watch
   - apiGroups:
     - apiextensions.k8s.io
