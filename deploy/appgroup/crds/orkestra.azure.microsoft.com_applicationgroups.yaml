@@ -309,8 +309,8 @@ spec:
                                     release whose history was kept.
                                   type: boolean
                                 skipCRDs:
-                                  description: 'SkipCRDs is the older form of crds:
-                                    Skip.'
+                                  description: 'SkipCRDs is accepted by Flux, which
+                                    ignores it. Use crds: Skip.'
                                   type: boolean
                                 timeout:
                                   description: Timeout replaces the release's timeout

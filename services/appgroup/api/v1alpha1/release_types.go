@@ -94,7 +94,7 @@ type Install struct {
 	CreateNamespace bool `json:"createNamespace,omitempty"`
 	// Replace reuses the name of an uninstalled release whose history was kept.
 	Replace bool `json:"replace,omitempty"`
-	// SkipCRDs is the older form of crds: Skip.
+	// SkipCRDs is accepted by Flux, which ignores it. Use crds: Skip.
 	SkipCRDs bool `json:"skipCRDs,omitempty"`
 	// Remediation says how Flux retries a failed install.
 	Remediation *Retries `json:"remediation,omitempty"`

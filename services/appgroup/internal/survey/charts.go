@@ -139,7 +139,7 @@ func (p pinner) split(ctx context.Context, app v1alpha1.Application, archive []b
 	input := split.Input{Archive: archive, Namespace: release.TargetNamespace}
 	_, input.ReleaseName = plan.Names(app, p.known)
 	if install := release.Install; install != nil {
-		input.SkipCRDs = install.CRDs == string(helmv2.Skip) || (install.CRDs == "" && install.SkipCRDs)
+		input.SkipCRDs = install.CRDs == string(helmv2.Skip)
 	}
 	for _, subchart := range app.Spec.Subcharts {
 		input.Listed = append(input.Listed, subchart.Name)
