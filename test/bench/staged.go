@@ -75,7 +75,7 @@ func (w stagedRollout) measure(ctx context.Context, c *cluster, scenario string)
 	r.smallChanges = []time.Duration{small}
 	err = errors.Join(
 		smallErr,
-		c.saveProfile(ctx, p, fmt.Sprint("profile?seconds=", 2+r.size/500), scenario+".cpu"),
+		c.saveProfile(ctx, p, fmt.Sprint("profile?seconds=", 10+r.size/500), scenario+".cpu"),
 		c.settle(ctx, p, func() error { return w.after(ctx, c.admin, sets) }),
 		w.count(c, start, &r),
 		c.observeRest(ctx, p, before, &r),
@@ -107,7 +107,7 @@ func (w stagedRollout) simulateHealth(ctx context.Context, a *api, delay time.Du
 				return false, nil
 			}
 			report := func() error {
-				if w.moved(o) && !strings.HasPrefix(o.name(), smallPrefix) {
+				if w.moved(o) && !strings.Contains(o.name(), smallPrefix) {
 					provedAt.LoadOrStore(o.name(), time.Now())
 				}
 				if err := a.merge(ctx, w.targets[0].in(o.namespace(), o.name(), "status"), w.healthy, generation); err != nil && ctx.Err() == nil {
