@@ -73,14 +73,11 @@ func statusFor(progress *Progress, before *history.Status, version string) *hist
 
 // newCopyCache is only there to show that a copy was deleted.
 func (f *Fleet) newCopyCache() (cache.Cache, error) {
-	options := cache.Options{
-		HTTPClient: f.mgr.GetHTTPClient(), Scheme: f.mgr.GetScheme(), Mapper: f.mgr.GetRESTMapper(), DefaultTransform: operator.Slim,
-		DefaultLabelSelector: labels.SelectorFromSet(labels.Set{history.OperatorLabel: f.mgr.Name()}),
-	}
+	options := cache.Options{DefaultLabelSelector: labels.SelectorFromSet(labels.Set{history.OperatorLabel: f.mgr.Name()})}
 	if f.options.ClusterScoped {
 		options.DefaultNamespaces = map[string]cache.Config{f.mgr.Namespace: {}}
 	}
-	return cache.New(f.mgr.GetConfig(), options)
+	return f.mgr.NewCache(context.Background(), options) // with no kinds it makes no request
 }
 
 func (l *loop) deletedCopies() source.Source {

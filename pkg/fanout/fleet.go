@@ -122,14 +122,12 @@ func New(mgr *operator.Manager, flags *Flags, options Options) (f *Fleet, err er
 		options: options, mgr: mgr, defaults: flags.Defaults, queues: map[string]*operator.Inbox{}, sources: map[sourceKey]*sourceState{},
 		store: history.Store{Reader: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: mgr.Namespace, Operator: mgr.Name()},
 	}
-	if f.prober, err = newProber(mgr, flags.prometheus); err != nil {
-		return nil, err
-	}
-	if f.copies, err = f.newCopyCache(); err != nil {
+	if f.prober, err = newProber(mgr, flags.prometheus, options); err != nil {
 		return nil, err
 	}
 	mgr.Collect(collector{f})
-	return f, mgr.Add(f.copies)
+	f.copies, err = f.newCopyCache()
+	return f, err
 }
 
 // Register starts the loop for one kind of source, whose cache should use [KeepManagers]. watches adds what else must

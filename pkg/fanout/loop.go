@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -159,7 +158,7 @@ func (r run) stepOnce(ctx context.Context, stored *history.Record, in *rollout.I
 	r.Inbox.AddFirst(r.keysToWake(out.Granted)...)
 	r.Inbox.Add(r.keysToWake(out.Wake)...)
 	for _, probe := range out.Probes {
-		go r.probe(ctx, probe, in.Policy.TargetTimeout)
+		go r.probe(ctx, probe)
 	}
 	return out, err
 }
@@ -231,26 +230,10 @@ func (r run) keysToWake(targets []string) (keys []types.NamespacedName) {
 }
 
 // probe runs beside the loop, and hands what it finds to the next step.
-func (r run) probe(ctx context.Context, p rollout.Probe, timeout time.Duration) {
-	t := p.Target
-	e := rollout.Evidence{Target: t.Name, Urgent: p.Urgent, Version: p.Version, At: r.mgr.Clock.Now(), State: t.Health}
-	job := look{
-		target: t.Name, workloads: t.Workloads, checks: p.Checks, window: p.Window, urgent: p.Urgent, revisionFailed: p.AfterFailure, timeout: timeout,
-	}
-	if known := r.options.Superseded; p.ReplaceStuck {
-		job.superseded = func(pod health.StuckPod) bool {
-			return pod.CreationTimestamp.Time.Before(t.Mark.MovedAt) || (known != nil && known(t.Name, pod))
-		}
-	}
-	if len(job.workloads)+len(job.checks) > 0 {
-		found := r.prober.look(ctx, job)
-		e.At, e.Verdict, e.Unproven, e.Checked = found.at, found.Verdict, found.unproven, found.checked
-		if len(job.workloads) > 0 && found.unproven == "" {
-			e.State = found.state
-		}
-	}
+func (r run) probe(ctx context.Context, p rollout.Probe) {
+	e := r.prober.answer(ctx, p)
 	if p.Good.Data != nil && (e.Failing || e.State == health.Failed) {
-		onGood, err := r.Targets(ctx, p.Good, t.Name)
+		onGood, err := r.Targets(ctx, p.Good, e.Target)
 		e.OnGood = err == nil && len(onGood) == 1 && onGood[0].Current
 	}
 	r.shared.Lock()

@@ -18,104 +18,80 @@ import (
 	"github.com/quintet-dev/quintet/pkg/guard"
 	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/operator"
+	"github.com/quintet-dev/quintet/pkg/rollout"
 )
 
 const readTimeout = 30 * time.Second
 
-// look is one reading of a target's pods and checks.
-type look struct {
-	// target is namespace/name or namespace/Kind/name.
-	target    string
-	workloads []health.Ref
-	checks    []string
-	window    health.Window
-	// urgent means that a rollout waits for the answer.
-	urgent bool
-	// superseded says whether our change outdated a stuck pod. It is nil if no pod may be replaced.
-	superseded func(health.StuckPod) bool
-	// revisionFailed means that the revision which the outdated pods run has failed.
-	revisionFailed bool
-	// timeout is the source's target-timeout.
-	timeout time.Duration
-}
-
-// evidence is what one look at a target's pods and metrics found.
-type evidence struct {
-	health.Verdict
-	// state is the objects' own verdict, read from the API server.
-	state health.State
-	at    time.Time
-	// unproven says why the target can neither pass nor fail: a check has no data, or the pods cannot be read.
-	unproven string
-	// checked means that the checks were run, which they are only while the target calls itself healthy.
-	checked bool
-}
-
 // prober reads pods straight from the API server, at a limited rate, so that no operator caches them all.
 type prober struct {
 	mgr *operator.Manager
-	// limits has the looks a second for targets in flight, and for the others, which only explain.
+	// limits has the probes a second for targets in flight, and for the others, which only explain.
 	limits map[bool]flowcontrol.RateLimiter
 	// prometheus is nil without --prometheus-url.
 	prometheus promv1.API
+	superseded func(target string, pod health.StuckPod) bool
 }
 
-func newProber(mgr *operator.Manager, flags prometheusFlags) (*prober, error) {
+func newProber(mgr *operator.Manager, flags prometheusFlags, options Options) (*prober, error) {
 	api, err := flags.connect()
-	return &prober{mgr: mgr, prometheus: api, limits: map[bool]flowcontrol.RateLimiter{
+	return &prober{mgr: mgr, prometheus: api, superseded: options.Superseded, limits: map[bool]flowcontrol.RateLimiter{
 		true: flowcontrol.NewTokenBucketRateLimiter(50, 100), false: flowcontrol.NewTokenBucketRateLimiter(10, 20),
 	}}, err
 }
 
-// look never fails: what cannot be read is evidence that proves nothing.
-func (p *prober) look(ctx context.Context, job look) *evidence {
-	found := &evidence{at: p.mgr.Clock.Now(), checked: len(job.checks) > 0}
-	err := guard.Recovered(func() error {
-		if err := p.limits[job.urgent].Wait(ctx); err != nil {
-			return err
-		}
-		found.at = p.mgr.Clock.Now()
-		return p.readPods(ctx, job, found)
-	})()
-	if err != nil {
-		if ctx.Err() == nil {
-			ctrl.LoggerFrom(ctx).Error(err, "Cannot read a target's pods", "target", job.target)
-		}
-		found.unproven = "its pods cannot be read; see the operator's log"
+// answer never fails: what cannot be read is evidence that proves nothing.
+func (p *prober) answer(ctx context.Context, probe rollout.Probe) rollout.Evidence {
+	t := probe.Target
+	found := rollout.Evidence{
+		Target: t.Name, Urgent: probe.Urgent, Version: probe.Version, At: p.mgr.Clock.Now(), State: t.Health, Checked: len(probe.Checks) > 0,
 	}
-	for _, name := range job.checks {
+	if len(t.Workloads)+len(probe.Checks) == 0 {
+		return found
+	}
+	if err := guard.Recovered(func() error { return p.readPods(ctx, probe, &found) })(); err != nil {
+		if ctx.Err() == nil {
+			ctrl.LoggerFrom(ctx).Error(err, "Cannot read a target's pods", "target", t.Name)
+		}
+		found.Unproven = "its pods cannot be read; see the operator's log"
+	}
+	for _, name := range probe.Checks {
 		if found.Failing {
 			break
 		}
-		switch result := p.check(ctx, name, job.target); {
+		switch result := p.check(ctx, name, t.Name); {
 		case result.failed:
 			found.Add(health.Verdict{Failing: true, Reason: reasonCheckFailed, Cause: fmt.Sprintf("check %s fails", name)})
-		case result.problem != "" && found.unproven == "":
-			found.unproven = fmt.Sprintf("check %s cannot pass: %s", name, result.problem)
+		case result.problem != "" && found.Unproven == "":
+			found.Unproven = fmt.Sprintf("check %s cannot pass: %s", name, result.problem)
 		}
+	}
+	if len(t.Workloads) == 0 || found.Unproven != "" {
+		found.State = t.Health
 	}
 	return found
 }
 
-func (p *prober) readPods(ctx context.Context, job look, found *evidence) error {
-	ctx, cancel := context.WithTimeout(ctx, readTimeout)
-	defer cancel()
-	job.window.Now = found.at
-	report, err := health.Inspect(ctx, p.mgr.GetAPIReader(), job.window, job.workloads...)
-	if found.Verdict, found.state = report.Verdict, report.State; err != nil || job.superseded == nil {
+func (p *prober) readPods(ctx context.Context, probe rollout.Probe, found *rollout.Evidence) error {
+	if err := p.limits[probe.Urgent].Wait(ctx); err != nil {
 		return err
 	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	found.At = p.mgr.Clock.Now()
+	probe.Window.Now = found.At
+	report, err := health.Inspect(ctx, p.mgr.GetAPIReader(), probe.Window, probe.Target.Workloads...)
+	found.Verdict, found.State = report.Verdict, report.State
 	for _, pod := range report.Stuck {
-		// Any other pod may only be slow to start.
-		if job.superseded(pod) && (pod.Failing || job.revisionFailed || pod.Unready >= job.timeout) {
-			return p.replace(ctx, pod, job.revisionFailed, found)
+		if probe.Replaces(pod, p.superseded != nil && p.superseded(found.Target, pod)) {
+			return p.replace(ctx, pod, probe.AfterFailure, found)
 		}
 	}
-	return nil
+	return err
 }
 
 // replace evicts a stuck pod. If it may not, it adds to the evidence what the user can do.
-func (p *prober) replace(ctx context.Context, stuck health.StuckPod, revisionFailed bool, found *evidence) error {
+func (p *prober) replace(ctx context.Context, stuck health.StuckPod, revisionFailed bool, found *rollout.Evidence) error {
 	pod := stuck.Pod
 	unchanged := metav1.Preconditions{UID: &pod.UID, ResourceVersion: &pod.ResourceVersion}
 	eviction := &policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{Preconditions: &unchanged}}

@@ -33,7 +33,8 @@ func workloadKinds() []client.Object {
 	return []client.Object{&appsv1.Deployment{}, &appsv1.StatefulSet{}, &appsv1.DaemonSet{}}
 }
 
-func workloadLists() []client.ObjectList {
+// WorkloadLists returns an empty list of each kind that runs pods.
+func WorkloadLists() []client.ObjectList {
 	return []client.ObjectList{&appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}}
 }
 
@@ -109,7 +110,7 @@ func (w *Workloads) Of(ctx context.Context, release *helmv2.HelmRelease) State {
 // Trouble is Unready or Failed if one of the release's workloads is, and otherwise Healthy. It reads spec.targetNamespace.
 func (w *Workloads) Trouble(ctx context.Context, release *helmv2.HelmRelease) State {
 	state := Healthy
-	for _, list := range workloadLists() {
+	for _, list := range WorkloadLists() {
 		err := w.cache.List(ctx, list, client.InNamespace(release.GetReleaseNamespace()), client.UnsafeDisableDeepCopy,
 			client.MatchingFields{troubledByRelease: client.ObjectKeyFromObject(release).String()})
 		if err != nil {

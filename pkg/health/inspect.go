@@ -85,7 +85,7 @@ func (in *inspection) addRelease(ctx context.Context, release *helmv2.HelmReleas
 	// Until Flux is done, a workload may still be on the previous chart, whose pods say nothing of this one.
 	ready := Of(release) == Healthy
 	labels := client.MatchingLabels{ReleaseNameLabel: release.Name, ReleaseNamespaceLabel: release.Namespace}
-	for _, list := range workloadLists() {
+	for _, list := range WorkloadLists() {
 		if err := in.reader.List(ctx, list, labels, client.InNamespace(release.GetReleaseNamespace())); err != nil {
 			return err
 		}

@@ -78,6 +78,26 @@ func (m *Manager) AddReadyzCheck(_ string, check healthz.Checker) error {
 	return nil
 }
 
+// NewCache adds a cache beside the manager's own, which has only one selector for each kind. Call it during Setup.
+func (m *Manager) NewCache(ctx context.Context, options cache.Options, kinds ...client.Object) (cache.Cache, error) {
+	options.HTTPClient, options.Scheme, options.Mapper, options.DefaultTransform = m.GetHTTPClient(), m.GetScheme(), m.GetRESTMapper(), Slim
+	made, err := cache.New(m.GetConfig(), options)
+	if err != nil {
+		return nil, err
+	}
+	for _, kind := range kinds {
+		if _, err := made.GetInformer(ctx, kind); err != nil {
+			return nil, err
+		}
+	}
+	return made, m.Add(managedCache{made})
+}
+
+// managedCache has the manager fill a cache before anything else starts, as it does its own.
+type managedCache struct{ cache.Cache }
+
+func (c managedCache) GetCache() cache.Cache { return c.Cache }
+
 // Slim is the cache's default transform. It drops the managed fields and empties the last-applied annotation, so a
 // cached object must be written with a patch, never an update. A transform set for one kind should call it too.
 func Slim(item any) (any, error) {

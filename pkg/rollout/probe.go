@@ -46,6 +46,15 @@ type Probe struct {
 	// ReplaceStuck allows a stuck pod to be replaced. AfterFailure means that the revision before this one has failed.
 	ReplaceStuck, AfterFailure bool
 	Version                    int
+
+	timeout time.Duration
+}
+
+// Replaces reports whether to replace a stuck pod. superseded means that an unstaged move has outdated it.
+func (p Probe) Replaces(pod health.StuckPod, superseded bool) bool {
+	superseded = superseded || pod.CreationTimestamp.Time.Before(p.Target.Mark.MovedAt)
+	// Any other pod may only be slow to start.
+	return p.ReplaceStuck && superseded && (pod.Failing || p.AfterFailure || pod.Unready >= p.timeout)
 }
 
 // Evidence answers a probe. What cannot be read is evidence too, which proves nothing.
@@ -126,6 +135,8 @@ func (r *Rollout) probeDue(t *track) time.Time {
 		return r.now
 	case !troubled && !unproven && !reported && (t.Health != health.Progressing || t.proven):
 		return time.Time{}
+	case t.Health == health.Progressing && len(t.Workloads) == 0 && e == nil: // it has no pods yet
+		return time.Time{}
 	// A failure is confirmed at once. So is trouble that a new process finds, of which the last one may have known more.
 	case !t.fresh() && (t.Health == health.Failed || ((troubled || urgent) && t.healthSince.Equal(r.started))), urgent && t.queued && t.unexplained():
 		return r.now
@@ -155,7 +166,7 @@ func (r *Rollout) probeDue(t *track) time.Time {
 func (r *Rollout) probe(t *track, urgent bool) Probe {
 	p := Probe{
 		Target: t.Target, Window: health.Window{Changed: t.changed, FirstHealthy: t.firstHealthy}, Urgent: urgent, Version: t.version,
-		ReplaceStuck: t.Current && !t.Suspended && !r.policy.Suspended, AfterFailure: r.rollingBack,
+		ReplaceStuck: t.Current && !t.Suspended && !r.policy.Suspended, AfterFailure: r.rollingBack, timeout: r.policy.TargetTimeout,
 	}
 	if r.checked(t) && t.Health == health.Healthy {
 		p.Checks = r.policy.Checks()

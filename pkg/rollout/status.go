@@ -87,7 +87,9 @@ func (r *Rollout) outcome(s *Status, reference string) status.Outcome {
 	case Halted:
 		state, headline = status.StateStalled, "Rollout halted: fix or revert the change, or raise "+MaxFailuresAnnotation
 		detail = explain(s.Failed[:1], r.causeOf(s.Failed[0]))
-		if r.policy.RollBackOnFailure && !r.rollingBack {
+		if r.policy.RollBackOnFailure && !r.canReturn {
+			detail += "; writing the last good revision again would not undo it"
+		} else if r.policy.RollBackOnFailure && !r.rollingBack {
 			detail += "; there is no other good revision to roll back to"
 		}
 	case AwaitingApproval:

@@ -1,13 +1,12 @@
 package fleet
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/quintet-dev/quintet/cli/internal/diff"
 	"github.com/quintet-dev/quintet/cli/internal/render"
 	"github.com/quintet-dev/quintet/cli/internal/view"
+	"github.com/quintet-dev/quintet/pkg/rollout"
 )
 
 var gravestFirst = []render.Class{
@@ -63,7 +62,7 @@ func (r *Report) Warnings() (sections []view.Section) {
 		for _, finding := range findings {
 			section.Lines = append(section.Lines, colour.In(view.OneLine(finding.Message)))
 			if len(finding.Releases) > 0 {
-				section.Lines = append(section.Lines, view.Faint.In("  "+count(finding.Releases)+": "+names(finding.Releases)))
+				section.Lines = append(section.Lines, view.Faint.In("  "+count(finding.Releases)+": "+rollout.Names(finding.Releases)))
 			}
 		}
 		if len(findings) > 0 {
@@ -82,16 +81,16 @@ func (r *Report) Differences() (sections []view.Section) {
 		if slices.ContainsFunc(r.Diffs[i+1:], func(later Diff) bool { return contains(later.Releases, group.Releases) }) {
 			heading += ", besides a diff below"
 		}
-		lines := append([]view.Cell{view.Faint.In("# " + names(group.Releases))}, diff.Lines(group.Changes)...)
+		lines := append([]view.Cell{view.Faint.In("# " + rollout.Names(group.Releases))}, diff.Lines(group.Changes)...)
 		sections = append(sections, view.Section{Heading: heading, Lines: lines})
 	}
 	if len(r.Unchanged) > 0 {
-		lines := []view.Cell{view.Faint.In("# " + names(r.Unchanged))}
+		lines := []view.Cell{view.Faint.In("# " + rollout.Names(r.Unchanged))}
 		sections = append(sections, view.Section{Heading: count(r.Unchanged) + " with no change to any object", Lines: lines})
 	}
 	notes := view.Section{Heading: "Notes"}
 	for _, finding := range r.Notes {
-		notes.Lines = append(notes.Lines, view.Plain.In("# "+names(finding.Releases)+": "+finding.Message))
+		notes.Lines = append(notes.Lines, view.Plain.In("# "+rollout.Names(finding.Releases)+": "+finding.Message))
 	}
 	if len(notes.Lines) > 0 {
 		sections = append(sections, notes)
@@ -108,11 +107,3 @@ func contains(all, some []string) bool {
 }
 
 func count(releases []string) string { return view.Count(len(releases), "release") }
-
-func names(releases []string) string {
-	const shown = 5
-	if len(releases) <= shown {
-		return strings.Join(releases, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(releases[:shown], ", "), len(releases)-shown)
-}

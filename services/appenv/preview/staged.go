@@ -33,7 +33,7 @@ func DirectUsers(ctx context.Context, reader client.Reader, source client.Object
 }
 
 func readers(ctx context.Context, reader client.Reader, source client.Object) (all []pin.Workload, _ error) {
-	for _, list := range pin.WorkloadLists() {
+	for _, list := range health.WorkloadLists() {
 		err := paging.Each(ctx, reader, list, func(obj client.Object) error {
 			if slices.Contains(pin.Reads(&pin.WorkloadOf(obj).Template.Spec), pin.RefOf(source)) {
 				all = append(all, pin.WorkloadOf(obj.DeepCopyObject().(client.Object)))

@@ -80,30 +80,10 @@ func shareLargeValues() toolscache.TransformFunc {
 	}
 }
 
-// newDataCache holds the Secrets and ConfigMaps with a label. The manager's cache cannot, as it has one selector for a kind.
+// newDataCache holds the Secrets and ConfigMaps with a label.
 func newDataCache(ctx context.Context, mgr *operator.Manager, label labels.Set) (cache.Cache, error) {
-	return newCache(ctx, mgr, cache.Options{DefaultLabelSelector: labels.SelectorFromSet(label)}, &corev1.Secret{}, &corev1.ConfigMap{})
+	return mgr.NewCache(ctx, cache.Options{DefaultLabelSelector: labels.SelectorFromSet(label)}, &corev1.Secret{}, &corev1.ConfigMap{})
 }
-
-func newCache(ctx context.Context, mgr *operator.Manager, options cache.Options, kinds ...client.Object) (cache.Cache, error) {
-	options.HTTPClient, options.Scheme, options.Mapper = mgr.GetHTTPClient(), mgr.GetScheme(), mgr.GetRESTMapper()
-	options.DefaultTransform = operator.Slim
-	made, err := cache.New(mgr.GetConfig(), options)
-	if err != nil {
-		return nil, err
-	}
-	for _, kind := range kinds {
-		if _, err := made.GetInformer(ctx, kind); err != nil {
-			return nil, err
-		}
-	}
-	return made, mgr.Add(managedCache{made})
-}
-
-// managedCache has the manager fill a cache before anything else starts, as it does its own.
-type managedCache struct{ cache.Cache }
-
-func (c managedCache) GetCache() cache.Cache { return c.Cache }
 
 func servedTargets(env operator.Env) map[string]client.Object {
 	targets := map[string]client.Object{}

@@ -47,7 +47,7 @@ func newStager(ctx context.Context, mgr *operator.Manager, apps *appReconciler) 
 	s.Binding = &metav1.PartialObjectMetadata{}
 	s.Binding.SetGroupVersionKind(mapping.GroupVersionKind)
 	ours := fields.OneTermEqualSelector("metadata.name", staged.PolicyName)
-	s.Bindings, err = newCache(ctx, mgr, cache.Options{DefaultFieldSelector: ours}, s.Binding)
+	s.Bindings, err = mgr.NewCache(ctx, cache.Options{DefaultFieldSelector: ours}, s.Binding)
 	return s, err
 }
 

@@ -107,11 +107,6 @@ type Workload struct {
 	Obstacle string
 }
 
-// WorkloadLists returns an empty list of each kind.
-func WorkloadLists() []client.ObjectList {
-	return []client.ObjectList{&appsv1.DeploymentList{}, &appsv1.StatefulSetList{}, &appsv1.DaemonSetList{}}
-}
-
 // WorkloadOf describes an object. The template is nil for any other kind.
 func WorkloadOf(obj client.Object) Workload {
 	w := Workload{Object: obj}

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
 	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
@@ -112,7 +113,7 @@ func dataLists() []client.ObjectList {
 // readers returns the workloads that read a source.
 func (s *Stager) readers(ctx context.Context, namespace string, source pin.Ref) (all []pin.Workload, err error) {
 	err = each(ctx, s.Client, func(obj client.Object) { all = append(all, s.workloadOf(ctx, obj)) },
-		pin.WorkloadLists(), client.InNamespace(namespace), client.MatchingFields{readsIndex: string(source)})
+		health.WorkloadLists(), client.InNamespace(namespace), client.MatchingFields{readsIndex: string(source)})
 	return all, err
 }
 

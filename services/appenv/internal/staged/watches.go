@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/quintet-dev/quintet/pkg/fanout"
+	"github.com/quintet-dev/quintet/pkg/health"
 	"github.com/quintet-dev/quintet/pkg/operator"
 	"github.com/quintet-dev/quintet/services/appenv/internal/observe"
 	"github.com/quintet-dev/quintet/services/appenv/internal/pin"
@@ -105,7 +106,7 @@ func (s *Stager) wake(ctx context.Context, namespace string) error {
 		if w := pin.WorkloadOf(obj); !markOf(w).IsZero() || len(s.sourcesOf(ctx, w)) > 0 {
 			keys = append(keys, fanout.KeyOf(w.Target()))
 		}
-	}, pin.WorkloadLists(), client.InNamespace(namespace)))
+	}, health.WorkloadLists(), client.InNamespace(namespace)))
 	s.Fleet.Inbox.Add(keys...)
 	return err
 }
@@ -145,6 +146,6 @@ func (s *Stager) workloadChanged(ctx context.Context, q operator.Queue, before, 
 	if old.Obstacle != w.Obstacle || (w.Obstacle != "" && (edited || before == after)) {
 		s.keeper.Add(namespace)
 	} else if before == after || before.GetGeneration() != after.GetGeneration() {
-		s.keeper.AddAfter(namespace, time.Second)
+		s.keeper.AddAfter(namespace, 5*time.Second)
 	}
 }

@@ -171,14 +171,11 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 
 // cacheWorkloads starts a cache of its own, since the manager's has only the workload that is restarted.
 func (s *shared) cacheWorkloads(ctx context.Context, mgr *operator.Manager) error {
-	workloads, err := cache.New(mgr.GetConfig(), cache.Options{
-		HTTPClient: mgr.GetHTTPClient(), Scheme: mgr.GetScheme(), Mapper: mgr.GetRESTMapper(), ByObject: health.CacheWorkloads(),
-	})
-	if err != nil {
-		return err
+	workloads, err := mgr.NewCache(ctx, cache.Options{ByObject: health.CacheWorkloads()})
+	if err == nil {
+		s.workloads, err = health.IndexWorkloads(ctx, workloads)
 	}
-	s.workloads, err = health.IndexWorkloads(ctx, workloads)
-	return errors.Join(err, mgr.Add(workloads))
+	return err
 }
 
 // usableDefinitions returns the served kinds of definition, and has readiness wait for their caches.

@@ -195,5 +195,5 @@ spec: {chart: {spec: {chart: redis, version: 1.0.0, %s}}}`, w.namespace, v1alpha
 	w.annotate(d, "quintet.dev/chart-version: 2.0.0")
 	w.await(release, func(c *assert.CollectT) { assert.Equal(c, "2.0.0", release.Spec.Chart.Spec.Version) })
 	require.NoError(t, w.verdict(release, false))
-	assert.Contains(t, w.awaitReason(d, rollout.ReasonHalted), "no other good revision")
+	assert.Contains(t, w.awaitReason(d, rollout.ReasonHalted), "would not undo it")
 }
