@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -66,7 +67,8 @@ func (s *stage) release(ctx context.Context, charts []chart) error {
 			run = s.show
 		}
 		version := chart.name + " " + chart.version
-		for _, line := range []string{"push " + name, "submit " + version, "pass " + version, "release " + version} {
+		pass := fmt.Sprintf("pass %s --digest %.6x", version, sha256.Sum256(archive))
+		for _, line := range []string{"push " + name, "submit " + version, pass, "release " + version} {
 			if err := run(ctx, 0, "store "+line); err != nil {
 				stored := &helmapp.HelmApplicationVersion{ObjectMeta: metav1.ObjectMeta{Name: chart.name + "-" + chart.version}}
 				_ = s.Client.Get(context.WithoutCancel(ctx), client.ObjectKeyFromObject(stored),

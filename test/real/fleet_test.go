@@ -68,7 +68,7 @@ metadata: {name: f%02d, namespace: %s}
 spec:
   packageRef: {name: orders}
   module: enrich
-  sources: [{pulsar: {topic: in}}]
+  sources: [{pulsar: {topic: %[2]s}}]
   patches:
     - patch: |
         spec:

@@ -64,7 +64,7 @@ func TestTheDashboardAndTheAlertsShowHaltedRollouts(t *testing.T) {
 
 // chartQueries returns the queries of a chart's dashboard by title, and those of its alerts by name.
 func chartQueries(t *testing.T, chart string) (panels, alerts map[string]string) {
-	manifests := runInShell(t, t.TempDir(), fmt.Sprintf("helm template %q --kube-version 1.34.0 2>/dev/null "+
+	manifests := runInShell(t, shellHome(t), fmt.Sprintf("helm template %q --kube-version 1.34.0 2>/dev/null "+
 		"--set crds.enabled=false,metrics.dashboard.enabled=true,metrics.alerts.enabled=true", box.Root+"/charts/"+chart))
 	panels, alerts = map[string]string{}, map[string]string{}
 	type query struct{ Alert, Expr string }
@@ -106,7 +106,7 @@ kind: ClusterRoleBinding
 metadata: {name: %[1]s-scraper}
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: quintet-function-metrics-reader}
 subjects: [{kind: ServiceAccount, name: scraper, namespace: %[1]s}]`, ns)
-	dir := t.TempDir()
+	dir := shellHome(t)
 	runInShell(t, dir, "kubectl create token scraper -n "+ns+" >token")
 	config := "global: {scrape_interval: 3s}\nscrape_configs:"
 	for _, name := range sandbox.Operators {

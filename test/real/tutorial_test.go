@@ -30,16 +30,21 @@ func TestTheTutorialRunsAsWritten(t *testing.T) {
 		assert.NoError(t, box.Client.Delete(context.WithoutCancel(t.Context()), ns))
 	})
 
-	// The tutorial changes its context's namespace, which the other tests must not see.
-	dir := t.TempDir()
-	kubeconfig, err := os.ReadFile(box.Kubeconfig)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "kubeconfig"), kubeconfig, 0o600))
+	dir := shellHome(t)
 	for _, step := range steps {
 		commands, shown := step[1], step[2]
 		output := runInShell(t, dir, commands)
 		require.Regexp(t, strings.ReplaceAll(regexp.QuoteMeta(shown), `\.\.\.`, `(?s:.*)`), output)
 	}
+}
+
+// shellHome returns a folder with a kubeconfig of its own, so that other tests do not see a change of its namespace.
+func shellHome(t *testing.T) string {
+	dir := t.TempDir()
+	kubeconfig, err := os.ReadFile(box.Kubeconfig)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "kubeconfig"), kubeconfig, 0o600))
+	return dir
 }
 
 // runInShell runs commands with the environment that `make up-real` prints, and fails the test if one of them fails.
