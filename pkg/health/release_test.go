@@ -52,3 +52,16 @@ status: {`+status+"}"), release))
 		assert.Equal(t, Idle, Of(release))
 	}
 }
+
+func TestAReleasesInventorySaysWhetherItMayHavePods(t *testing.T) {
+	with := func(ids ...string) *helmv2.HelmRelease {
+		release := &helmv2.HelmRelease{Status: helmv2.HelmReleaseStatus{Inventory: &helmv2.ResourceInventory{}}}
+		for _, id := range ids {
+			release.Status.Inventory.Entries = append(release.Status.Inventory.Entries, helmv2.ResourceRef{ID: id})
+		}
+		return release
+	}
+	assert.True(t, MayHavePods(&helmv2.HelmRelease{}), "no inventory")
+	assert.True(t, MayHavePods(with("shop_db__Service", "shop_db_apps_StatefulSet")))
+	assert.False(t, MayHavePods(with("apps_settings__ConfigMap", "_reader_rbac.authorization.k8s.io_ClusterRole")))
+}

@@ -1,16 +1,28 @@
 package health
 
 import (
+	"slices"
+	"strings"
+
+	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// MayHavePods is false for a Deployment that its controller has never seen, whose pods are not worth a read.
-func MayHavePods(workload client.Object) bool {
-	d, ok := workload.(*appsv1.Deployment)
-	return !ok || d.Status.ObservedGeneration > 0
+// MayHavePods is false where the pods are not worth a read: for a Deployment that its controller has never seen, and
+// for a release whose inventory lists no workload. An older Flux keeps no inventory.
+func MayHavePods(obj client.Object) bool {
+	switch obj := obj.(type) {
+	case *appsv1.Deployment:
+		return obj.Status.ObservedGeneration > 0
+	case *helmv2.HelmRelease:
+		return obj.Status.Inventory == nil || slices.ContainsFunc(obj.Status.Inventory.Entries, func(entry helmv2.ResourceRef) bool {
+			return strings.Contains(entry.ID, "_apps_") // namespace_name_group_kind
+		})
+	}
+	return true
 }
 
 func deployment(d *appsv1.Deployment) State {

@@ -48,7 +48,7 @@ spec:
       sourceRef: {kind: HelmRepository, name: charts}
 `
 
-const installedStatus = `{"status":{"observedGeneration":1,
+const installedStatus = `{"status":{"observedGeneration":1,"inventory":{"entries":[{"id":"%[3]s_%[2]s__ConfigMap","v":"v1"}]},
 	"conditions":[{"type":"Ready","status":"True","observedGeneration":1,"reason":"InstallSucceeded","message":"Simulated","lastTransitionTime":%[1]q}],
 	"history":[{"name":%[2]q,"namespace":%[3]q,"version":1,"status":"deployed","chartName":"link","chartVersion":"` + chartVersion + `",
 		"digest":"sha256:0","configDigest":"sha256:0","firstDeployed":%[1]q,"lastDeployed":%[1]q}]}}`

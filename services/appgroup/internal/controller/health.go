@@ -37,7 +37,7 @@ func (p *pass) withPods(
 		// A rollback does not soak, since to fail it halfway would only make things worse.
 	case err != nil && ready:
 		return held("%v", err)
-	case !explicit && (!ready || !helmWaits):
+	case !explicit && (!ready || !helmWaits), ready && !health.MayHavePods(stored):
 	case p.Record.Unproven(release) || (stored != nil && plan.WrittenBy(stored, run.ID)):
 		seen.Soak = soak
 	}

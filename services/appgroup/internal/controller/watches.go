@@ -56,7 +56,11 @@ func configureCache(env operator.Env, options *ctrl.Options) error {
 func slim(item any) (any, error) {
 	switch obj := item.(type) {
 	case *helmv2.HelmRelease:
-		obj.Status.Inventory = nil
+		if health.MayHavePods(obj) {
+			obj.Status.Inventory = nil
+		} else {
+			obj.Status.Inventory.Entries = nil
+		}
 		obj.Status.History = obj.Status.History[:min(len(obj.Status.History), 1)]
 	case *batchv1.Job:
 		obj.Spec = batchv1.JobSpec{}
