@@ -1,6 +1,7 @@
 package staged_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -164,6 +165,19 @@ func TestTheLabel(t *testing.T) {
 			n.awaitListed("hunter3")
 			n.awaitStatus("Good")
 			n.awaitPins("a=hunter2")
+		},
+		"a promotion passes a closed window, and its earlier value is no longer handed out": func(t *testing.T) {
+			n := newTeam(t, "a", "b")
+			n.awaitStatus("Good")
+			later := time.Now().UTC().Add(12 * time.Hour).Hour()
+			n.patch(n.db, fmt.Sprintf(`{"metadata":{"annotations":{"quintet.dev/window":"* %d * * *","quintet.dev/bake":"1h"}}}`, later))
+			n.rotate("hunter2")
+			n.awaitStatus("The window opens at")
+			n.awaitPins("a= b=")
+			n.awaitListed("hunter1", "hunter2")
+			n.patch(n.db, `{"metadata":{"annotations":{"quintet.dev/promoted":"2/forget-earlier alice"}}}`)
+			n.awaitPins("a=hunter2 b=hunter2")
+			n.awaitListed("hunter2")
 		},
 		"a token is refused": func(t *testing.T) {
 			n := &team{T: t, ns: env.Namespace(t)}
