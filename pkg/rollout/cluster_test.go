@@ -206,6 +206,7 @@ func (c *cluster) restart() {
 		s.status = rollout.Status{}
 	}
 	for _, t := range c.targets {
+		t.unread = [2]bool{}
 		c.sync(t)
 	}
 }
@@ -218,7 +219,7 @@ func (c *cluster) probe(s *source, p rollout.Probe) rollout.Evidence {
 	t := c.target(p.Target.Name)
 	e := rollout.Evidence{Target: t.name, Urgent: p.Urgent, Version: p.Version, At: at(c.now), State: t.health}
 	// A probe that crosses with a move is about pods that are gone.
-	if t.unread[s.index] = c.now < t.blindUntil && c.now-t.started > noticed; c.now < t.blindUntil {
+	if t.unread[s.index] = c.now < t.blindUntil && c.now-max(t.started, t.flights[0].at, t.flights[1].at) > noticed; c.now < t.blindUntil {
 		e.Unproven = "its pods cannot be read"
 		return e
 	}
@@ -337,8 +338,11 @@ func (c *cluster) reconcile(t *target) {
 		return
 	}
 	c.checkWrite(t, next, moved)
+	if t.gone || len(moved) > 0 {
+		t.unread = [2]bool{}
+	}
 	if t.gone || (len(moved) > 0 && !t.inert) {
-		t.started, t.unread = c.now, [2]bool{}
+		t.started = c.now
 	}
 	t.object = next
 	t.health = c.verdict(t)

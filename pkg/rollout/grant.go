@@ -104,6 +104,8 @@ type Answer struct {
 	Since time.Time
 	// Staged means that the move takes a slot, and Rollback that it waits for no other source.
 	Staged, Rollback bool
+	// Taken means that a write has been tried, so the slot cannot pass to a target that another source would agree on.
+	Taken bool
 }
 
 // Ask reports whether a target that carries the mark may take a revision.
@@ -115,6 +117,7 @@ func (r *Rollout) Ask(target string, revision Revision, mark Mark) Answer {
 	return Answer{
 		Now:  !staged || (t != nil && t.offered && (r.rollingBack || !mark.busy(r.id))),
 		Soon: r.phase == Rolling && !r.rollingBack && (t == nil || t.open), Since: r.wanted.Since, Staged: staged, Rollback: r.rollingBack,
+		Taken: t != nil && t.taken,
 	}
 }
 
@@ -123,7 +126,7 @@ func (r *Rollout) Ask(target string, revision Revision, mark Mark) Answer {
 func Choose(answers []Answer, together time.Duration) (chosen []int) {
 	with := func(a, b Answer) bool { return b.Since.IsZero() || a.Since.Sub(b.Since).Abs() <= together }
 	for i, a := range answers {
-		waits := slices.ContainsFunc(answers, func(b Answer) bool { return !b.Now && b.Soon && with(a, b) })
+		waits := !a.Taken && slices.ContainsFunc(answers, func(b Answer) bool { return !b.Now && b.Soon && with(a, b) })
 		// A target is in flight for one staged change at a time, and a rollback goes first.
 		yields := a.Staged && slices.ContainsFunc(answers, func(b Answer) bool {
 			return b.Now && b.Staged && (b.Rollback || (b.Since.Before(a.Since) && !with(a, b)))

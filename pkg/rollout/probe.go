@@ -104,7 +104,7 @@ func (r *Rollout) learn(t *track, e Evidence) {
 	}
 	// Pods that have broken have to last a soak again.
 	if e.doubtful() || !e.At.After(e.StableSince.Add(r.policy.Soak)) {
-		t.proven = false
+		t.soakAgain(r.now)
 	}
 }
 

@@ -26,7 +26,7 @@ type truth struct {
 	excusable [2]bool
 	// unwellSince is when it was last healthy or idle, and crashingSince when it was last not crashing.
 	unwellSince, crashingSince int
-	// unread means that the last try to read its pods failed.
+	// unread means that this process's last try to read its pods, since its last move, failed.
 	unread [2]bool
 }
 

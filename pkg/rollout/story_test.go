@@ -204,6 +204,9 @@ func (c *cluster) settle() {
 	for _, t := range c.targets {
 		t.refuses = false
 	}
+	for _, s := range c.sources {
+		s.calmSince = c.now
+	}
 	for quiet, end := 0, c.now+3000; quiet < timeout+bake+2*noticed && c.violation == ""; quiet++ {
 		before := c.writes
 		if c.tick(); c.writes != before {

@@ -21,6 +21,10 @@ type track struct {
 	healthSince, firstHealthy, calmSince time.Time
 	// proven holds from the end of a soak until the next break.
 	proven bool
+	// brokeAt is when a break last ended that.
+	brokeAt time.Time
+	// untried means that it was seen to get the revision, and has yet to be healthy on it.
+	untried bool
 	// widened means that its proof of the present revision has been counted.
 	widened bool
 
@@ -108,12 +112,14 @@ func (r *Rollout) observe(t *track, seen Target, sameRevision bool) {
 	if seen.Health != t.Health || len(seen.Workloads) != len(t.Workloads) {
 		if t.healthSince = r.now; broken(seen.Health) {
 			r.version++
-			t.version, t.proven, t.calmSince = r.version, false, time.Time{}
+			t.version, t.calmSince = r.version, time.Time{}
+			t.soakAgain(r.now)
 		}
 	}
 	if _, recorded := r.record.Failed[t.Name]; recorded && t.taken && seen.Current {
 		delete(r.edit().Failed, t.Name) // it was remade, and now has another try
 	}
+	t.untried = seen.Current && seen.Health != health.Healthy && (t.untried || (sameRevision && !t.Current))
 	t.Target = seen
 	if seen.Health == health.Healthy {
 		// A target that no grant moved has no soak of its own. The bake is its test.
@@ -126,6 +132,12 @@ func (r *Rollout) observe(t *track, seen Target, sameRevision bool) {
 	}
 	if seen.Current || seen.New || seen.Health == health.Idle || t.skipped() {
 		t.taken = false
+	}
+}
+
+func (t *track) soakAgain(now time.Time) {
+	if t.proven {
+		t.proven, t.brokeAt = false, now
 	}
 }
 
@@ -148,7 +160,8 @@ func (r *Rollout) blamed(t *track) bool {
 	if failure, recorded := r.record.Failed[t.Name]; recorded {
 		return !r.lifted(failure)
 	}
-	return t.Mark.Failed && t.Mark.of(r.id)
+	// A suspended target keeps its mark when it recovers.
+	return t.Mark.Failed && t.Mark.of(r.id) && !t.Suspended
 }
 
 // lifted reports whether the target that ran out of time has since been given more.
@@ -204,6 +217,9 @@ func (r *Rollout) deadline(t *track) time.Time {
 	case t.RestartPending || t.Health == health.Idle || (t.proven && (marked || t.Health != health.Unready)):
 	case marked && t.firstHealthy.IsZero():
 		return t.Mark.MovedAt.Add(timeout)
+	case marked && t.brokeAt.After(t.firstHealthy):
+		// A mark can outlast its proof by long, as a suspended target's does.
+		return t.brokeAt.Add(r.policy.Soak + timeout)
 	case marked:
 		// A soak that has begun may finish after the timeout, but one that keeps breaking must end too.
 		return t.firstHealthy.Add(r.policy.Soak + timeout)
@@ -233,7 +249,8 @@ func (r *Rollout) judge(t *track) standing {
 	case !marked || (!s.failing && (idle || t.proven || (!t.Current && t.Health == health.Healthy))):
 		s.mark = t.Mark.Keep(func(source string) bool { return source != r.id })
 	default:
-		s.mark.Failed = s.failing
+		// Other sources read a shared mark too, and must not take a failure from before this move for their own.
+		s.mark.Failed = s.failing && (t.Mark.Failed || t.crashing() || s.timedOut || !t.Mark.busy(r.id))
 	}
 	// The slot is held until the mark is gone: a new process would have to repeat a soak, and find more targets in flight
 	// than the cap. Where there are several sources, the mark may also come from another cache than the target's health.
@@ -276,7 +293,7 @@ func (r *Rollout) judgeMoved(t *track, s *standing, inFlight bool) {
 	// A target that proved itself and worked until another source moved it is that source's to answer for. One that
 	// also holds the last good revision was not changed by this one.
 	s.excused = t.Stranger || r.failingBefore(t) || (ours && t.Mark.WasUnhealthy) ||
-		(!ours && !r.blamed(t) && ((r.record.Staged && !t.Mark.IsZero() && !t.Mark.WasUnhealthy) || t.failedOnGood()))
+		(!ours && !r.blamed(t) && ((r.record.Staged && !t.untried && !t.Mark.IsZero() && !t.Mark.WasUnhealthy) || t.failedOnGood()))
 	switch {
 	case s.failing:
 		s.state = Failed
@@ -299,6 +316,8 @@ func (r *Rollout) judgeMoved(t *track, s *standing, inFlight bool) {
 	s.halts = s.failing && !s.excused && r.policy.Staged() && (ours || r.blamed(t) || (r.baking && r.record.Staged))
 	s.healthy = t.Health == health.Healthy && !inFlight && !s.failing
 	s.unsettled = s.state != Idle && (!s.healthy || t.evidence.doubtful())
+	// A new process starts the timeout again, which must not lift the revision's failure.
+	s.pending = s.state == Skipped && t.Health == health.Unready && !s.excused && r.record.Latest().Outcome == history.Failed
 	if r.baking && !s.excused && !t.skipped() {
 		s.pending = s.state == Moving || s.state == Soaking
 		s.unread = s.state == Proven && r.bakeOver && (t.Health != health.Healthy || t.evidence == nil || t.evidence.At.Before(r.bakeEnd))
