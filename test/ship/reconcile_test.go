@@ -163,7 +163,7 @@ spec:
   module: greet
   replicas: 0
   pulsarSecretRef: {name: broker}
-  sources: [{pulsar: {topic: names}}]
+  sources: [{pulsar: {topic: %[1]s}}]
 `)
 	deployment := &appsv1.Deployment{ObjectMeta: r.named("function-hello")}
 	r.env.WaitFor(r, deployment, func(c *assert.CollectT) {

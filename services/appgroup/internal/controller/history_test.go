@@ -67,7 +67,7 @@ func TestHistory(t *testing.T) {
 	assert.Empty(t, record.Revisions)
 }
 
-func TestAHistoryThatIsTooLargeIsShortened(t *testing.T) {
+func TestAHistoryThatIsLargerThanASecretIsKeptWhole(t *testing.T) {
 	s := start(t)
 	for range 7 {
 		var noise strings.Builder
@@ -78,8 +78,7 @@ func TestAHistoryThatIsTooLargeIsShortened(t *testing.T) {
 	}
 	record, _ := s.history()
 	assert.Len(t, record.Revisions, 7)
-	assert.NotContains(t, record.Data, 1)
-	assert.Contains(t, record.Data, 6)
+	assert.Equal(t, 7, len(record.Data))
 }
 
 func TestARefusedRecordIsNamedAndNotQuoted(t *testing.T) {

@@ -57,7 +57,8 @@ func TestAPreviewOfAPackageListsItsFunctionsInOrder(t *testing.T) {
 	pkg.Spec.FunctionType.Cloud.Image = "app:2"
 	change, err := preview.Package(t.Context(), env.Client, pkg)
 	require.NoError(t, err)
-	assert.Equal(t, preview.PackageChange{Package: w.ns + "/pkg", MaxInFlight: 1, Functions: []preview.FunctionChange{
+	assert.Equal(t, []string{w.ns + "/b"}, change.Course.First)
+	assert.Equal(t, preview.PackageChange{Package: w.ns + "/pkg", MaxInFlight: 1, Course: change.Course, Functions: []preview.FunctionChange{
 		{Function: w.ns + "/b", Action: preview.Restart, Image: "app:2"},
 		{Function: w.ns + "/c", Action: preview.Blocked, Image: "app:1", Problem: problem},
 		{Function: w.ns + "/a", Action: preview.Restart, Image: "app:2", Wave: 1},
