@@ -60,6 +60,8 @@ func TestOlares(t *testing.T) {
 					"progress": "100", "completed": true, "opTime": "2026-01-01T00:00:00Z", "lastState": "initializing",
 				},
 			})
+			// An edit that comes before the first status is no change to the operator.
+			env.WaitFor(n, source, func(c *assert.CollectT) { assert.EqualValues(c, 1, source.Status.Apps) })
 			n.set(source, "new")
 			n.waitDelivered(app, "HOST", "new")
 
