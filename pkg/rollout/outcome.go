@@ -103,14 +103,14 @@ func (r *Rollout) noteTarget(t *track) {
 		delete(r.edit().Failed, t.Name)
 	}
 
-	if !t.Current || !t.proven || t.failing || !t.Mark.of(r.id) || t.widened {
+	if !t.Current || !t.proven || t.failing || !t.Mark.of(r.id) {
 		return
 	}
-	t.widened = true
-	// A release that runs the same pods as before has shown nothing.
-	if e := t.evidence; e == nil || e.Pods == 0 || e.Replaced {
+	// A release that runs the same pods as before has shown nothing, and nor has a target that was gone when it was read.
+	if e := t.evidence; !t.widened && (e == nil || e.Replaced || (e.Pods == 0 && e.State != health.Progressing)) {
 		r.proofs[t.Wave]++
 	}
+	t.widened = true
 	if r.failingBefore(t) {
 		r.edit().FailingBefore = slices.DeleteFunc(slices.Clone(r.record.FailingBefore), func(name string) bool { return name == t.Name })
 	}
