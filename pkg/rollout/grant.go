@@ -104,7 +104,8 @@ type Answer struct {
 	Since time.Time
 	// Staged means that the move takes a slot, and Rollback that it waits for no other source.
 	Staged, Rollback bool
-	// Taken means that a write has been tried, so the slot cannot pass to a target that another source would agree on.
+	// Taken means that the move has been tried, so the slot stays with this target. It then waits for no other source,
+	// whose own slot may be held by a different one.
 	Taken bool
 }
 

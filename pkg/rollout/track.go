@@ -21,7 +21,7 @@ type track struct {
 	healthSince, firstHealthy, calmSince time.Time
 	// proven holds from the end of a soak until the next break.
 	proven bool
-	// brokeAt is when a break last ended that.
+	// brokeAt is when it last stopped being proven.
 	brokeAt time.Time
 	// untried means that it was seen to get the revision, and has yet to be healthy on it.
 	untried bool
@@ -160,7 +160,7 @@ func (r *Rollout) blamed(t *track) bool {
 	if failure, recorded := r.record.Failed[t.Name]; recorded {
 		return !r.lifted(failure)
 	}
-	// A suspended target keeps its mark when it recovers.
+	// Nobody writes to a suspended target, so its mark still says failed after it has recovered.
 	return t.Mark.Failed && t.Mark.of(r.id) && !t.Suspended
 }
 
@@ -218,7 +218,7 @@ func (r *Rollout) deadline(t *track) time.Time {
 	case marked && t.firstHealthy.IsZero():
 		return t.Mark.MovedAt.Add(timeout)
 	case marked && t.brokeAt.After(t.firstHealthy):
-		// A mark can outlast its proof by long, as a suspended target's does.
+		// A proven target can keep its mark for hours, as when it is suspended. So its time runs from the break.
 		return t.brokeAt.Add(r.policy.Soak + timeout)
 	case marked:
 		// A soak that has begun may finish after the timeout, but one that keeps breaking must end too.
@@ -316,7 +316,7 @@ func (r *Rollout) judgeMoved(t *track, s *standing, inFlight bool) {
 	s.halts = s.failing && !s.excused && r.policy.Staged() && (ours || r.blamed(t) || (r.baking && r.record.Staged))
 	s.healthy = t.Health == health.Healthy && !inFlight && !s.failing
 	s.unsettled = s.state != Idle && (!s.healthy || t.evidence.doubtful())
-	// A new process starts the timeout again, which must not lift the revision's failure.
+	// A restart begins the timeout anew. Until it ends, a skipped target that is still unready keeps the revision Failed.
 	s.pending = s.state == Skipped && t.Health == health.Unready && !s.excused && r.record.Latest().Outcome == history.Failed
 	if r.baking && !s.excused && !t.skipped() {
 		s.pending = s.state == Moving || s.state == Soaking
