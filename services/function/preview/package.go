@@ -42,7 +42,7 @@ func Package(ctx context.Context, reader client.Reader, proposed *v1alpha1.Packa
 	if err != nil {
 		return PackageChange{}, err
 	}
-	inputs := make(map[string]plan.Input, len(functions))
+	inputs, effects := map[string]plan.Input{}, map[string]FunctionChange{}
 	var targets []rollout.Target
 	for i := range functions {
 		in := plan.Input{Function: &functions[i], Package: proposed}
@@ -52,7 +52,16 @@ func Package(ctx context.Context, reader client.Reader, proposed *v1alpha1.Packa
 		if in.Deployment, err = observe.Deployment(ctx, reader, in.Function); err != nil {
 			return PackageChange{}, err
 		}
-		inputs[plan.NameOf(in.Function)], targets = in, append(targets, plan.Target(in))
+		for _, claim := range plan.RivalClaims(in.Function) {
+			in.Peers = append(in.Peers, claimants[claim]...)
+		}
+		effect, err := change(in, in.Function)
+		if err != nil {
+			return PackageChange{}, err
+		}
+		target := plan.Target(in)
+		target.Stalled = effect.Problem != nil && plan.OwnFault(effect.Problem.Reason)
+		inputs[target.Name], effects[target.Name], targets = in, effect, append(targets, target)
 	}
 
 	policy := rollout.PolicyOf(proposed)
@@ -66,14 +75,11 @@ func Package(ctx context.Context, reader client.Reader, proposed *v1alpha1.Packa
 	}
 
 	for _, target := range rollout.Order(targets) {
-		in := inputs[target.Name]
-		in.Hold = result.Problem != nil
-		for _, claim := range plan.RivalClaims(in.Function) {
-			in.Peers = append(in.Peers, claimants[claim]...)
-		}
-		effect, err := change(in, in.Function)
-		if err != nil {
-			return PackageChange{}, err
+		in, effect := inputs[target.Name], effects[target.Name]
+		if in.Hold = result.Problem != nil; in.Hold {
+			if effect, err = change(in, in.Function); err != nil {
+				return PackageChange{}, err
+			}
 		}
 		effect.Wave = target.Wave
 		result.Functions = append(result.Functions, effect)

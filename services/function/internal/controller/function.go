@@ -78,7 +78,7 @@ func (r *functionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (c
 	}
 	switch {
 	case turn == nil:
-	case steps.Blocked != nil && plan.OwnFault(*steps.Blocked), writeErr != nil && !plan.RevisionRefused(in):
+	case steps.Blocked != nil && plan.OwnFault(steps.Blocked.Reason), writeErr != nil && !plan.RevisionRefused(in):
 		turn.Stalled()
 	default:
 		turn.Done(writeErr)

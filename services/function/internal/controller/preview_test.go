@@ -58,6 +58,7 @@ func TestAPreviewOfAPackageListsItsFunctionsInOrder(t *testing.T) {
 	change, err := preview.Package(t.Context(), env.Client, pkg)
 	require.NoError(t, err)
 	assert.Equal(t, []string{w.ns + "/b"}, change.Course.First)
+	assert.Equal(t, []int{1, 1}, change.Course.Batches, "the blocked Function takes no turn")
 	assert.Equal(t, preview.PackageChange{Package: w.ns + "/pkg", MaxInFlight: 1, Course: change.Course, Functions: []preview.FunctionChange{
 		{Function: w.ns + "/b", Action: preview.Restart, Image: "app:2"},
 		{Function: w.ns + "/c", Action: preview.Blocked, Image: "app:1", Problem: problem},

@@ -15,11 +15,11 @@ import (
 
 const maxListedUsers = 50
 
-// OwnFault reports whether what blocks a Function is a problem of its own, so that a rollout should pass it by.
+// OwnFault reports whether the reason that blocks a Function is a problem of its own, so that a rollout should pass it by.
 // A fault of the Package is not: when that is mended, the first Function to notice must not jump the queue.
 // The rollout sees a suspension for itself.
-func OwnFault(blocked status.Outcome) bool {
-	return !slices.Contains([]string{v1alpha1.ReasonPackageNotFound, v1alpha1.ReasonImageMissing, v1alpha1.ReasonSuspended}, blocked.Reason)
+func OwnFault(reason string) bool {
+	return !slices.Contains([]string{v1alpha1.ReasonPackageNotFound, v1alpha1.ReasonImageMissing, v1alpha1.ReasonSuspended}, reason)
 }
 
 // RevisionRefused reports whether a refused write is the revision's fault, which it is if nothing else was to change.

@@ -101,9 +101,9 @@ func TestPackageStatus(t *testing.T) {
 func TestOnlyAFunctionsOwnFaultMakesARolloutPassItBy(t *testing.T) {
 	in := running(t, "")
 	for _, in.Package = range []*v1alpha1.Package{nil, packageOf("")} {
-		assert.False(t, plan.OwnFault(*plan.Function(in).Blocked))
+		assert.False(t, plan.OwnFault(plan.Function(in).Blocked.Reason))
 	}
-	assert.True(t, plan.OwnFault(*plan.Function(fresh(t, `pulsarSecretRef: {name: own}`)).Blocked))
+	assert.True(t, plan.OwnFault(plan.Function(fresh(t, `pulsarSecretRef: {name: own}`)).Blocked.Reason))
 }
 
 func TestWhoIsBlamedForARefusal(t *testing.T) {
