@@ -72,12 +72,12 @@ func statusFor(progress *Progress, before *history.Status, version string) *hist
 }
 
 // newCopyCache is only there to show that a copy was deleted.
-func (f *Fleet) newCopyCache() (cache.Cache, error) {
+func (f *Fleet) newCopyCache(ctx context.Context) (cache.Cache, error) {
 	options := cache.Options{DefaultLabelSelector: labels.SelectorFromSet(labels.Set{history.OperatorLabel: f.mgr.Name()})}
 	if f.options.ClusterScoped {
 		options.DefaultNamespaces = map[string]cache.Config{f.mgr.Namespace: {}}
 	}
-	return f.mgr.NewCache(context.Background(), options) // with no kinds it makes no request
+	return f.mgr.NewCache(ctx, options)
 }
 
 func (l *loop) deletedCopies() source.Source {

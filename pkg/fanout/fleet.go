@@ -117,7 +117,7 @@ type Fleet struct {
 }
 
 // New returns a fleet with no kinds of source yet. Call it during Setup.
-func New(mgr *operator.Manager, flags *Flags, options Options) (f *Fleet, err error) {
+func New(ctx context.Context, mgr *operator.Manager, flags *Flags, options Options) (f *Fleet, err error) {
 	f = &Fleet{
 		options: options, mgr: mgr, defaults: flags.Defaults, queues: map[string]*operator.Inbox{}, sources: map[sourceKey]*sourceState{},
 		store: history.Store{Reader: mgr.GetAPIReader(), Writer: mgr.GetClient(), Namespace: mgr.Namespace, Operator: mgr.Name()},
@@ -126,7 +126,7 @@ func New(mgr *operator.Manager, flags *Flags, options Options) (f *Fleet, err er
 		return nil, err
 	}
 	mgr.Collect(collector{f})
-	f.copies, err = f.newCopyCache()
+	f.copies, err = f.newCopyCache(ctx)
 	return f, err
 }
 

@@ -125,7 +125,7 @@ func (s *settings) setup(ctx context.Context, mgr *operator.Manager) error {
 			return err
 		}
 	}
-	fleet, err := fanout.New(mgr, &s.fleet, fanout.Options{
+	fleet, err := fanout.New(ctx, mgr, &s.fleet, fanout.Options{
 		CatchUp:       catchUp(mgr),
 		Fields:        []string{"value", "default", "data", "stringData", "binaryData"},
 		RefusedReason: guard.ReasonRefused,

@@ -144,7 +144,7 @@ func (o *options) setup(ctx context.Context, mgr *operator.Manager) error {
 			state.cluster.ServedSources[kind] = true
 		}
 	}
-	state.fleet, err = fanout.New(mgr, &o.fleet, fanout.Options{
+	state.fleet, err = fanout.New(ctx, mgr, &o.fleet, fanout.Options{
 		CatchUp:       fanout.CatchUp(mgr.GetAPIReader(), mgr.GetClient(), &helmv2.HelmRelease{}),
 		Fields:        []string{"chart", "chartRef", v1alpha1.ChartVersionAnnotation},
 		RefusedReason: plan.ReasonUpdateFailed,

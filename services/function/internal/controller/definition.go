@@ -74,7 +74,7 @@ func setup(ctx context.Context, mgr *operator.Manager, opts *options, marked mar
 	if s.index, err = newUserIndex(ctx, mgr.GetCache()); err != nil {
 		return err
 	}
-	s.fleet, err = fanout.New(mgr, &opts.fleet, fanout.Options{
+	s.fleet, err = fanout.New(ctx, mgr, &opts.fleet, fanout.Options{
 		CatchUp:       fanout.CatchUp(s.live, s.client, &appsv1.Deployment{}, client.HasLabels{v1alpha1.FunctionLabel}),
 		Fields:        []string{"image"},
 		RefusedReason: rollout.ReasonHalted,
