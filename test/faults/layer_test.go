@@ -118,7 +118,8 @@ func (l *layer) forward(req *http.Request) (*http.Response, error) {
 
 // narrow confines a list or watch to the run's namespace, or for a cluster-scoped kind to the run's label.
 func (l *layer) narrow(req *http.Request, info *request.RequestInfo) error {
-	if info.Resource == "customresourcedefinitions" || (info.Namespace != "" && info.Resource != "namespaces") {
+	shared := info.Resource == "customresourcedefinitions" || info.Resource == "mutatingadmissionpolicybindings"
+	if shared || (info.Namespace != "" && info.Resource != "namespaces") {
 		return nil
 	}
 	mapping, err := mappingOf(info)

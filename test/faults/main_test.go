@@ -73,10 +73,11 @@ func stories(t *testing.T) []*story {
 		_, err := envtest.InstallCRDs(box.Config, envtest.CRDInstallOptions{Paths: crds, ErrorIfPathMissing: true, MaxTime: testenv.Timeout})
 		require.NoError(t, err)
 		require.NoError(t, box.Apply(t.Context(), defaultCategory))
+		require.NoError(t, box.Apply(t.Context(), policyBinding))
 	})
 	all := []*story{
-		groupRollback, groupReversedRollback, groupRemoval, functionRollout, fleetRollout, workloadRollout, secretRollout, olaresRollout,
-		storeReview,
+		groupRollback, groupReversedRollback, groupRemoval, functionRollout, fleetRollout, workloadRollout, secretRollout, labelRollout,
+		olaresRollout, storeReview,
 	}
 	only := os.Getenv("SERVICE")
 	return slices.DeleteFunc(all, func(s *story) bool { return only != "" && s.operator != only })

@@ -157,8 +157,8 @@ func summary(obj *unstructured.Unstructured) string {
 	return ""
 }
 
-// accidental matches versions, times, UIDs, random tokens, and digests of those or of the run's name.
-var accidental = regexp.MustCompile(`"observedVersion": "\d+"|` +
+// accidental matches versions, times, UIDs, random tokens, the names of copies, and digests of those or of the run's name.
+var accidental = regexp.MustCompile(`"observedVersion": "\d+"|\bdb-[a-z0-9]{10}\b|` +
 	`\d{4}-\d\d-\d\dT[\d:.]+Z|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}(/\d+)?|\b[A-Z2-7]{26}\b|\b[0-9a-f]{8,}\b`)
 
 func (r *run) mask(text string) string {
@@ -172,6 +172,10 @@ func (r *run) state() string {
 	}
 	var documents []string
 	for _, obj := range r.objects {
+		// A copy that is no longer listed goes after two minutes, which a run may or may not last.
+		if obj.GetLabels()["quintet.dev/copy"] != "" && !strings.Contains(revisionsOf(r.objects["Namespace/$run"]), obj.GetName()+"=") {
+			continue
+		}
 		plain := obj.DeepCopy().Object
 		if obj.GetKind() == "Secret" {
 			data, _ := plain["data"].(map[string]any)
