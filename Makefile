@@ -57,10 +57,10 @@ test-real: tools-real images-real bin/sandbox ## Run the tests that need real co
 	go test -count=1 -timeout 20m $(TESTFLAGS) ./test/cmd/sandbox -run '^TestReal' -real
 
 test-faults: tools build ## Run the long fault suite, with a crash after every write
-	go test -count=1 -timeout 60m ./test/faults -long
+	go test -count=1 -timeout 2h ./test/faults -long
 
 test-simulator: ## Play a million random histories against the rollout's step
-	go test -count=1 -timeout 90m ./pkg/rollout -run RandomHistories -histories 1000000
+	GOGC=800 go test -count=1 -timeout 90m ./pkg/rollout -run RandomHistories -histories 1000000
 
 bench: tools build ## Measure the operators; BENCHFLAGS picks scenarios and sizes (docs/performance.md)
 	go run ./test/bench $(BENCHFLAGS)

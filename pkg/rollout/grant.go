@@ -87,6 +87,9 @@ func (r *Rollout) setOffer(t *track, offered bool) {
 		if t.rank != rankIdle && !r.record.Staged && !r.record.Latest().Final() {
 			r.edit().Staged = true
 		}
+		if _, recorded := r.record.Failed[t.Name]; recorded {
+			delete(r.edit().Failed, t.Name) // it was remade, and now gets another try
+		}
 	}
 	r.update(t)
 }
@@ -152,7 +155,9 @@ func (r *Rollout) Take(target string, revision Revision, present Mark, now time.
 	t.taken = true
 	// What the last change broke is not excused, or each bad fix would break one more batch.
 	excused := t.failedOnGood() || r.failingBefore(t) || (t.Mark.of(r.id) && t.Mark.WasUnhealthy && !t.proven)
-	return others.Join(Mark{MovedAt: now, WasUnhealthy: excused, For: r.id}), true
+	// Trouble that this source's own last move has caused is no concern of the others.
+	unready := r.id != "" && !excused && (broken(t.Health) || t.firstHealthy.IsZero()) && (!t.Mark.of(r.id) || t.Mark.WasUnready)
+	return others.Join(Mark{MovedAt: now, WasUnhealthy: excused, WasUnready: unready, For: r.id}), true
 }
 
 // MarkFor returns the mark that a target which does not move should carry instead of its present one, if any. The

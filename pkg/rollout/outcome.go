@@ -106,8 +106,8 @@ func (r *Rollout) noteTarget(t *track) {
 	if !t.Current || !t.proven || t.failing || !t.Mark.of(r.id) {
 		return
 	}
-	// A release that runs the same pods as before has shown nothing, and nor has a target that was gone when it was read.
-	if e := t.evidence; !t.widened && (e == nil || e.Replaced || (e.Pods == 0 && e.State != health.Progressing)) {
+	// A release that runs the same pods as before has shown nothing, and nor has a target that was gone or idle when it was read.
+	if e := t.evidence; !t.widened && (e == nil || e.Replaced || (e.Pods == 0 && e.State == health.Healthy)) {
 		r.proofs[t.Wave]++
 	}
 	t.widened = true

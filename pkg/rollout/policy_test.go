@@ -1,9 +1,11 @@
 package rollout
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -163,6 +165,17 @@ func TestTargetMetadata(t *testing.T) {
 	obj.Annotations[MovedAtAnnotation] = "yesterday"
 	damaged := Target{Name: "a", Current: true, Mark: MarkOf(obj)}
 	assert.Equal(t, Halted, Forecast(Policy{MaxInFlight: 1, TargetTimeout: time.Minute}, []Target{damaged}, epoch).Phase)
+}
+
+func TestAStoredMarkOpensWhole(t *testing.T) {
+	text, err := os.ReadFile("testdata/mark.v2.json")
+	require.NoError(t, err)
+	var stored, written metav1.ObjectMeta
+	require.NoError(t, json.Unmarshal(text, &stored))
+	mark := MarkOf(&stored)
+	assert.Equal(t, Mark{MovedAt: time.Date(2026, 1, 5, 12, 0, 0, 5e8, time.UTC), WasUnready: true, Failed: true, For: "Secret/shop/db"}, mark)
+	mark.Apply(&written)
+	assert.Equal(t, stored, written)
 }
 
 func FuzzPolicyOf(f *testing.F) {

@@ -189,6 +189,10 @@ func (c *cluster) checkRecord(s *source, record *history.Record) {
 			c.failf("rule 4: %s's value %d is called good, though %d targets are down on it and %d lack it", s.name, value, down, lacking)
 		}
 		s.called[value] = true
+		// A target that fails on it now was failing before, though it may be moved within this second.
+		for _, t := range c.targets {
+			c.watch(t)
+		}
 	}
 }
 

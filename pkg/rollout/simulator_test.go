@@ -4,8 +4,11 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -15,11 +18,19 @@ var (
 )
 
 func TestRandomHistoriesKeepTheRules(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*histories; seed++ {
-		if story := invent(rand.New(rand.NewPCG(uint64(seed), 0))); play(story) != "" {
-			story = shrink(story)
-			t.Fatalf("seed %d, after %d histories: %s\n\n%s\n", seed, seed-*firstSeed+1, play(story), strings.Join(story, "\n"))
-		}
+	var taken atomic.Int64
+	var players sync.WaitGroup
+	defer players.Wait()
+	for range runtime.GOMAXPROCS(0) {
+		players.Go(func() {
+			for n := int(taken.Add(1)); n <= *histories && !t.Failed(); n = int(taken.Add(1)) {
+				seed := *firstSeed + n - 1
+				if story := invent(rand.New(rand.NewPCG(uint64(seed), 0))); play(story) != "" {
+					story = shrink(story)
+					t.Errorf("seed %d, after %d histories: %s\n\n%s\n", seed, n, play(story), strings.Join(story, "\n"))
+				}
+			}
+		})
 	}
 }
 

@@ -20,6 +20,7 @@ const WaveLabel = "quintet.dev/wave"
 const (
 	MovedAtAnnotation      = "quintet.dev/moved-at"
 	WasUnhealthyAnnotation = "quintet.dev/was-unhealthy"
+	WasUnreadyAnnotation   = "quintet.dev/was-unready"
 	MoveFailedAnnotation   = "quintet.dev/move-failed"
 	MovedForAnnotation     = "quintet.dev/moved-for"
 )
@@ -88,6 +89,8 @@ type Mark struct {
 	MovedAt time.Time
 	// WasUnhealthy excuses a failure: the target was failing on a good revision before the move.
 	WasUnhealthy bool
+	// WasUnready tells the target's other sources that it had trouble before the move, so a failure may still be theirs.
+	WasUnready bool
 	// Failed keeps a failure in force while the target's controller retries.
 	Failed bool
 	// For lists, with commas, the sources that moved the target. It is empty where a target has only one source.
@@ -110,6 +113,7 @@ func MarkOf(obj metav1.Object) Mark {
 	return Mark{
 		MovedAt:      movedAt,
 		WasUnhealthy: annotations[WasUnhealthyAnnotation] == "true",
+		WasUnready:   annotations[WasUnreadyAnnotation] == "true",
 		Failed:       annotations[MoveFailedAnnotation] == "true",
 		For:          annotations[MovedForAnnotation],
 	}
@@ -136,18 +140,14 @@ func (m Mark) Apply(obj metav1.Object) {
 
 // Annotations returns the value of each of a mark's annotations, empty if it must be absent.
 func (m Mark) Annotations() map[string]string {
-	annotations := map[string]string{MovedAtAnnotation: "", WasUnhealthyAnnotation: "", MoveFailedAnnotation: "", MovedForAnnotation: m.For}
-	if m.IsZero() {
-		return annotations
+	movedAt, flag := "", map[bool]string{}
+	if !m.IsZero() {
+		movedAt, flag[true] = m.MovedAt.UTC().Format(time.RFC3339Nano), "true"
 	}
-	annotations[MovedAtAnnotation] = m.MovedAt.UTC().Format(time.RFC3339Nano)
-	if m.WasUnhealthy {
-		annotations[WasUnhealthyAnnotation] = "true"
+	return map[string]string{
+		MovedAtAnnotation: movedAt, MovedForAnnotation: m.For,
+		WasUnhealthyAnnotation: flag[m.WasUnhealthy], WasUnreadyAnnotation: flag[m.WasUnready], MoveFailedAnnotation: flag[m.Failed],
 	}
-	if m.Failed {
-		annotations[MoveFailedAnnotation] = "true"
-	}
-	return annotations
 }
 
 func (m Mark) sources() []string { return words(m.For) }
@@ -176,6 +176,6 @@ func (m Mark) Join(move Mark) Mark {
 		return move
 	}
 	move.For = strings.Join(slices.Compact(slices.Sorted(slices.Values(append(m.sources(), move.sources()...)))), ",")
-	move.WasUnhealthy = move.WasUnhealthy && m.WasUnhealthy
+	move.WasUnhealthy, move.WasUnready = move.WasUnhealthy && m.WasUnhealthy, m.WasUnready
 	return move
 }

@@ -23,8 +23,6 @@ type track struct {
 	proven bool
 	// brokeAt is when it last stopped being proven.
 	brokeAt time.Time
-	// untried means that it was seen to get the revision, and has yet to be healthy on it.
-	untried bool
 	// widened means that its proof of the present revision has been counted.
 	widened bool
 
@@ -116,10 +114,6 @@ func (r *Rollout) observe(t *track, seen Target, sameRevision bool) {
 			t.soakAgain(r.now)
 		}
 	}
-	if _, recorded := r.record.Failed[t.Name]; recorded && t.taken && seen.Current {
-		delete(r.edit().Failed, t.Name) // it was remade, and now has another try
-	}
-	t.untried = seen.Current && seen.Health != health.Healthy && (t.untried || (sameRevision && !t.Current))
 	t.Target = seen
 	if seen.Health == health.Healthy {
 		// A target that no grant moved has no soak of its own. The bake is its test.
@@ -281,7 +275,10 @@ func (r *Rollout) judgeWaiting(t *track, s *standing) {
 	s.returns = s.open && r.rollingBack && (s.failing || t.Mark.of(r.id)) && !t.failedOnGood()
 }
 
-func (t *track) failedOnGood() bool { return t.crashing() && t.evidence.OnGood }
+// failedOnGood reports whether the target was failing before. The mark tells of one that timed out for another source.
+func (t *track) failedOnGood() bool {
+	return t.evidence != nil && t.evidence.OnGood && (t.crashing() || (t.Mark.Failed && broken(t.Health)))
+}
 
 func (r *Rollout) failingBefore(t *track) bool {
 	_, found := slices.BinarySearch(r.record.FailingBefore, t.Name)
@@ -290,10 +287,10 @@ func (r *Rollout) failingBefore(t *track) bool {
 
 func (r *Rollout) judgeMoved(t *track, s *standing, inFlight bool) {
 	ours := t.Mark.of(r.id)
-	// A target that proved itself and worked until another source moved it is that source's to answer for. One that
-	// also holds the last good revision was not changed by this one.
-	s.excused = t.Stranger || r.failingBefore(t) || (ours && t.Mark.WasUnhealthy) ||
-		(!ours && !r.blamed(t) && ((r.record.Staged && !t.untried && !t.Mark.IsZero() && !t.Mark.WasUnhealthy) || t.failedOnGood()))
+	// A target that worked until another source moved it is that source's to answer for. One that also holds the last
+	// good revision was not changed by this one.
+	workedBefore := r.record.Staged && !t.Mark.IsZero() && !t.Mark.WasUnhealthy && !t.Mark.WasUnready
+	s.excused = t.Stranger || r.failingBefore(t) || (ours && t.Mark.WasUnhealthy) || (!ours && !r.blamed(t) && (workedBefore || t.failedOnGood()))
 	switch {
 	case s.failing:
 		s.state = Failed

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ var (
 	}
 	labels = []string{rollout.WaveLabel, rollout.StagedLabel, appenv.SourceLabel}
 	// bookkeeping are the keys that operators write on their own kinds, which an exported manifest may have.
-	bookkeeping = []string{rollout.MovedAtAnnotation, rollout.WasUnhealthyAnnotation, rollout.MoveFailedAnnotation, "quintet.dev/moved-for"}
+	bookkeeping = slices.Collect(maps.Keys(rollout.Mark{}.Annotations()))
 )
 
 // IsSource reports whether a change to an object of the kind rolls out to others.
