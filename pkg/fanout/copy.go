@@ -26,14 +26,16 @@ import (
 // publishCopy brings the history that users read up to date. What is not given stays as it was published.
 // A tenant can refuse the write, which must hold up nothing.
 func (r run) publishCopy(ctx context.Context, next history.History, progress *Progress) error {
-	if next.Source = r.key.withUID(r.object.GetUID()); r.published == nil || r.published.Source != next.Source {
+	next.Source = r.key.withUID(r.object.GetUID())
+	if r.published == nil || r.published.Source != next.Source {
 		stored, err := r.store.LoadCopy(ctx, next.Source)
 		if err != nil {
 			return err
 		}
 		stored.Source, r.published = next.Source, &stored
 	}
-	if next.Status = r.published.Status; next.Latest() == nil {
+	next.Status = r.published.Status
+	if next.Latest() == nil {
 		next.Revisions = r.published.Revisions
 	}
 	if r.live != nil && progress != nil {
@@ -88,7 +90,8 @@ func (l *loop) deletedCopies() source.Source {
 			key.Namespace = e.Object.GetNamespace()
 		}
 		for _, owner := range e.Object.GetOwnerReferences() {
-			if key.Name = owner.Name; owner.Kind == key.kind {
+			key.Name = owner.Name
+			if owner.Kind == key.kind {
 				l.note(key, func(n *news) { n.copyGone = true })
 			}
 		}

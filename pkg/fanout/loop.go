@@ -125,7 +125,8 @@ func (r run) step(ctx context.Context, stored *history.Record) (out rollout.Outp
 			}
 			r.caughtUp.Store(err == nil)
 		}
-		if in.Record, in.All = out.Record, true; err == nil {
+		in.Record, in.All = out.Record, true
+		if err == nil {
 			err = r.describe(ctx, &in, nil)
 		}
 	}
@@ -182,7 +183,8 @@ func (r run) describe(ctx context.Context, in *rollout.Input, names map[string]b
 		}
 		delete(names, t.Name)
 	}
-	if in.Gone = slices.Collect(maps.Keys(names)); in.All {
+	in.Gone = slices.Collect(maps.Keys(names))
+	if in.All {
 		in.Gone, r.problems = nil, kept
 	}
 	for _, name := range in.Gone {

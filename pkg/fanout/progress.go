@@ -99,7 +99,8 @@ func (r run) addRefusals(p *Progress) {
 			p.Refused = append(p.Refused, name)
 		}
 	}
-	if slices.Sort(p.Refused); len(p.Refused) == 0 {
+	slices.Sort(p.Refused)
+	if len(p.Refused) == 0 {
 		return
 	}
 	if p.Outcome.State != status.StateStalled {

@@ -155,7 +155,8 @@ func (f *Fleet) recordOf(ctx context.Context, s *sourceState, obj client.Object)
 // save is called with s.mu held.
 func (f *Fleet) save(ctx context.Context, s *sourceState, record *history.Record) error {
 	err := f.store.Save(ctx, record)
-	if s.record, s.inherited, s.unsaved = record, false, err != nil; s.unsaved {
+	s.record, s.inherited, s.unsaved = record, false, err != nil
+	if s.unsaved {
 		// The write may have taken effect all the same.
 		s.record = nil
 	}

@@ -67,7 +67,8 @@ func Move(present rollout.Mark, turns ...*Turn) (mark rollout.Mark, granted []*T
 	f, mark, offers := turns[0].fleet, present, 0
 	answers := make([]rollout.Answer, len(turns))
 	for i, t := range turns {
-		if answers[i] = t.ask(present); answers[i].Now {
+		answers[i] = t.ask(present)
+		if answers[i].Now {
 			offers++
 		}
 	}
@@ -139,7 +140,8 @@ func (t *Turn) report(p *problem) {
 	s := t.source
 	t.fleet.shared.Lock()
 	before, had := s.problems[t.target]
-	if delete(s.problems, t.target); p != nil {
+	delete(s.problems, t.target)
+	if p != nil {
 		s.problems[t.target] = *p
 	}
 	t.fleet.shared.Unlock()

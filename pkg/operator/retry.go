@@ -25,7 +25,8 @@ const (
 
 // Complete builds a controller whose lost and refused writes are retried.
 func (m *Manager) Complete(b *builder.Builder, r reconcile.Reconciler) error {
-	if r = retryConflicts(r); m.options.Intercept != nil {
+	r = retryConflicts(r)
+	if m.options.Intercept != nil {
 		r = m.options.Intercept(b, r)
 	}
 	return b.Complete(r)

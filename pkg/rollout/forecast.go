@@ -64,12 +64,14 @@ func Forecast(policy Policy, targets []Target, now time.Time) Course {
 			proven = append(proven, Target{Name: t.Name, Wave: t.Wave, Current: true, Health: health.Healthy})
 		}
 		if len(batch) > 0 && batch[0].queued {
-			if course.Batches = append(course.Batches, len(batch)); batch[0].rank != rankIdle {
+			course.Batches = append(course.Batches, len(batch))
+			if batch[0].rank != rankIdle {
 				course.AtLeast += policy.Soak
 			}
 		}
 		step(moved)
-		if step(proven); len(r.granted) == 0 {
+		step(proven)
+		if len(r.granted) == 0 {
 			return course
 		}
 	}

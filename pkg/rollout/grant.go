@@ -19,7 +19,8 @@ type gate struct {
 func (r *Rollout) capOf(wave int) int {
 	slots, proofs, previous := r.policy.Cap(len(r.tracks)), 0, math.MinInt
 	for number := range r.waves {
-		if proofs += r.proofs[number]; number < wave {
+		proofs += r.proofs[number]
+		if number < wave {
 			previous = max(previous, number)
 		}
 	}
@@ -50,7 +51,8 @@ func (r *Rollout) offer() {
 			r.setOffer(t, t.taken && (r.phase == Rolling || (t.returns && r.phase == Halted)))
 		}
 	}
-	if r.requeued = false; r.phase == Rolling || r.phase == Halted {
+	r.requeued = false
+	if r.phase == Rolling || r.phase == Halted {
 		for _, t := range r.returning.sorted() {
 			r.setOffer(t, true)
 		}
@@ -70,7 +72,8 @@ func (r *Rollout) offer() {
 			return false
 		// A target that is still in flight for an earlier revision has a slot already.
 		case (t.slot || slots < r.gate.cap) && !t.busy:
-			if chosen, trying = append(chosen, t), trying+1; !t.slot {
+			chosen, trying = append(chosen, t), trying+1
+			if !t.slot {
 				slots++
 			}
 		}
@@ -82,7 +85,8 @@ func (r *Rollout) offer() {
 }
 
 func (r *Rollout) setOffer(t *track, offered bool) {
-	if t.offered = offered; offered {
+	t.offered = offered
+	if offered {
 		r.granted[t.Name], r.out.Granted = t, append(r.out.Granted, t.Name)
 		if t.rank != rankIdle && !r.record.Staged && !r.record.Latest().Final() {
 			r.edit().Staged = true

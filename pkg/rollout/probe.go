@@ -88,7 +88,8 @@ func (e *Evidence) trouble() health.Verdict {
 
 // learn takes in what a probe found.
 func (r *Rollout) learn(t *track, e Evidence) {
-	if t.probe = notDue; e.Version < t.changeVersion {
+	t.probe = notDue
+	if e.Version < t.changeVersion {
 		return
 	}
 	if was := t.evidence.trouble(); was.Cause != e.trouble().Cause || was.Failing != e.Failing {
@@ -187,7 +188,8 @@ func (r *Rollout) startProbes() {
 	for _, lane := range []probeState{dueUrgently, dueSlowly} {
 		for r.probes[lane] < maxProbes[lane] && len(r.due[lane]) > 0 {
 			t := r.due[lane][0]
-			if r.due[lane] = r.due[lane][1:]; t.probe == lane {
+			r.due[lane] = r.due[lane][1:]
+			if t.probe == lane {
 				t.probe = running
 				r.probes[lane]++
 				r.out.Probes = append(r.out.Probes, r.probe(t, lane == dueUrgently))

@@ -137,7 +137,8 @@ func nextEntry(record *history.Record, in *Input) *history.Entry {
 	entry := history.Entry{Time: stamp(in.Now)}
 	switch {
 	case changed(record, in.Revision):
-		if entry.Manager = asked.manager(""); asked.Cause != record.SeenCause {
+		entry.Manager = asked.manager("")
+		if asked.Cause != record.SeenCause {
 			entry.Cause = asked.Cause
 		}
 	case latest.Stopped() && asked.Retry != "" && asked.Retry != record.SeenRetry:

@@ -122,7 +122,8 @@ func (r *Rollout) outcome(s *Status, reference string) status.Outcome {
 	if r.rollingBack {
 		return r.rolledBack(parts, reference)
 	}
-	if parts = append(parts, latest.String()); latest.State() == history.Baking {
+	parts = append(parts, latest.String())
+	if latest.State() == history.Baking {
 		parts[len(parts)-1] += " is baking"
 	}
 	return status.Outcome{State: state, Reason: string(s.Phase), Message: strings.Join(parts, "; ")}

@@ -165,7 +165,8 @@ func (r *Rollout) begin(entry history.Entry, in *Input) Output {
 func (r *Rollout) aim() bool {
 	wanted, latest := recorded(r.record, r.present), r.record.Latest().Number
 	same := latest == r.latest && wanted.Number == r.wanted.Number && wanted.Data.Equal(r.wanted.Data)
-	if r.wanted, r.latest = wanted, latest; same {
+	r.wanted, r.latest = wanted, latest
+	if same {
 		return false
 	}
 	r.described, r.comparable = false, false
@@ -289,7 +290,8 @@ func (r *Rollout) update(tracks ...*track) {
 			r.out.Granted = append(r.out.Granted, t.Name)
 		}
 		r.requeued = r.requeued || (t.queued && (!before.queued || t.wave != before.wave || t.rank != before.rank || t.busy != before.busy))
-		if t.offered = t.hasOffer; !t.offered && !t.taken {
+		t.offered = t.hasOffer
+		if !t.offered && !t.taken {
 			delete(r.granted, t.Name)
 		}
 		if t.mark != t.Mark {
@@ -312,7 +314,8 @@ func (r *Rollout) planNext() {
 		}
 		r.out.Next = sooner(r.out.Next, next)
 	}
-	if r.warm = r.Warm(); !r.warm {
+	r.warm = r.Warm()
+	if !r.warm {
 		r.out.Next = sooner(r.out.Next, r.started.Add(explainAfter))
 	}
 }

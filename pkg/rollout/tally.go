@@ -90,7 +90,8 @@ func (y *tally) count(t *track, n int) {
 	add(&wave.open, s.open)
 	add(&wave.queued, s.queued && s.open)
 	add(&wave.idle, s.queued && !s.open)
-	if y.waves[s.wave] = wave; wave.targets == 0 {
+	y.waves[s.wave] = wave
+	if wave.targets == 0 {
 		delete(y.waves, s.wave)
 	}
 

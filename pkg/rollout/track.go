@@ -108,7 +108,8 @@ func (r *Rollout) observe(t *track, seen Target, sameRevision bool) {
 		t.healthSince, t.firstHealthy, t.calmSince = r.now, time.Time{}, time.Time{}
 	}
 	if seen.Health != t.Health || len(seen.Workloads) != len(t.Workloads) {
-		if t.healthSince = r.now; broken(seen.Health) {
+		t.healthSince = r.now
+		if broken(seen.Health) {
 			r.version++
 			t.version, t.calmSince = r.version, time.Time{}
 			t.soakAgain(r.now)
@@ -230,7 +231,8 @@ func (r *Rollout) judge(t *track) standing {
 	s := standing{current: t.Current, wave: t.Wave, mark: t.Mark, invalid: t.Err != nil && !t.Stranger}
 	marked, idle := t.Mark.of(r.id) && r.policy.Staged(), t.Health == health.Idle
 	deadline := r.deadline(t)
-	if s.timedOut = !deadline.IsZero() && !r.now.Before(deadline); !s.timedOut {
+	s.timedOut = !deadline.IsZero() && !r.now.Before(deadline)
+	if !s.timedOut {
 		s.next = deadline
 	}
 	s.failing = t.crashing() || s.timedOut || (r.blamed(t) && !t.proven && r.policy.Staged() && (t.Current || marked))

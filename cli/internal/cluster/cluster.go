@@ -114,7 +114,8 @@ func (c *Cluster) Require(kind *kinds.Kind) error {
 func (c *Cluster) Blank(kind *kinds.Kind, name string) *unstructured.Unstructured {
 	obj := &unstructured.Unstructured{}
 	obj.SetGroupVersionKind(kind.GroupVersionKind)
-	if obj.SetName(name); kind.Namespaced {
+	obj.SetName(name)
+	if kind.Namespaced {
 		obj.SetNamespace(c.Namespace)
 	}
 	return obj

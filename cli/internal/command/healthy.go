@@ -29,7 +29,8 @@ func (r *statusRun) addDetails(ctx context.Context, s *subject, row *progress.Ro
 	}
 	if row.Unhealthy() && row.Targets == nil {
 		pods, err := s.readPods(ctx, time.Time{})
-		if row.Targets = pods.Troubled; err != nil {
+		row.Targets = pods.Troubled
+		if err != nil {
 			r.errOut.Line(view.Yellow, "warning: some pods cannot be read: %s", explain(err))
 		}
 	}

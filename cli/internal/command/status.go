@@ -137,10 +137,12 @@ func (r *statusRun) one(ctx context.Context, c *cluster.Cluster, only reference)
 		} else if err != nil {
 			s.row = s.row.Deleted()
 		}
-		if row = s.row; c.Down(ctx, s.kind.Operator, s.operator.Namespace) {
+		row = s.row
+		if c.Down(ctx, s.kind.Operator, s.operator.Namespace) {
 			row.MarkDown()
 		}
-		if done = !r.watch || row.Ended(); r.healthy && row.State != progress.StateDeleted {
+		done = !r.watch || row.Ended()
+		if r.healthy && row.State != progress.StateDeleted {
 			// Pods that may not be read will not become readable.
 			if done, err = soak.look(ctx, s, &row); err != nil {
 				return apierrors.IsForbidden(err), err
@@ -199,7 +201,8 @@ func (r *statusRun) showNews(result any, wholeScreen bool, text func(view.Screen
 	if err := offScreen.show(result, text); err != nil || bytes.Equal(frame.Bytes(), r.shown) {
 		return err
 	}
-	switch wholeScreen = wholeScreen && r.format == "text"; {
+	wholeScreen = wholeScreen && r.format == "text"
+	switch {
 	case wholeScreen && r.out.Terminal:
 		fmt.Fprint(r.out, clearScreen)
 	case wholeScreen && r.shown != nil:

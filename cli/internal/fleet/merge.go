@@ -124,7 +124,8 @@ func (m *merger) report() *Report {
 		case note:
 			report.Notes = append(report.Notes, found)
 		default:
-			if found.Class = it.class; !m.newAPIs[it.unless] {
+			found.Class = it.class
+			if !m.newAPIs[it.unless] {
 				report.Dangers = append(report.Dangers, found)
 			}
 		}

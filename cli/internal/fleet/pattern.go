@@ -69,7 +69,8 @@ func literal(text string) pattern { return pattern{{text, noName}} }
 func (p pattern) fill(names [nameKinds]string) string {
 	var text strings.Builder
 	for _, piece := range p {
-		if text.WriteString(piece.text); piece.name != noName {
+		text.WriteString(piece.text)
+		if piece.name != noName {
 			text.WriteString(names[piece.name])
 		}
 	}

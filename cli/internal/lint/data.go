@@ -15,7 +15,8 @@ func (c *checker) checkData() {
 	case typed.GetName() == "":
 		c.fail("metadata", "metadata.name is required")
 	default:
-		if c.typed = typed; typed.GetLabels()[rollout.StagedLabel]+typed.GetLabels()[appenv.SourceLabel] == "" {
+		c.typed = typed
+		if typed.GetLabels()[rollout.StagedLabel]+typed.GetLabels()[appenv.SourceLabel] == "" {
 			c.warn("metadata", `its quintet.dev/ settings have no effect without the label %s: "true", or %s for AppEnvs`,
 				rollout.StagedLabel, appenv.SourceLabel)
 		}

@@ -67,7 +67,8 @@ func Check(in *manifest.Input) Result {
 		checkers[i], byTitle[obj.Title()] = c, c
 	}
 	for _, c := range checkers {
-		if c.checkSettings(); c.typed != nil {
+		c.checkSettings()
+		if c.typed != nil {
 			c.askOperator(byTitle)
 		}
 		result.Findings = append(result.Findings, c.findings...)

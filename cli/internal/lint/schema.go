@@ -20,7 +20,8 @@ func (c *checker) checkSchema() {
 	delete(fields, "status") // the API server ignores it too
 	root.Properties = maps.Clone(root.Properties)
 	root.Properties["metadata"] = metadataSchema
-	if c.checkShape("", fields, &root); c.misshapen {
+	c.checkShape("", fields, &root)
+	if c.misshapen {
 		return
 	}
 

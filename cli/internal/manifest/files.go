@@ -139,7 +139,8 @@ func (in *Input) read(file string, source io.Reader) error {
 	if err != nil {
 		return err
 	}
-	if in.bytesRead += len(raw); in.bytesRead > MaxBytes {
+	in.bytesRead += len(raw)
+	if in.bytesRead > MaxBytes {
 		return fmt.Errorf("%s takes the input past the limit of %d MiB", file, MaxBytes>>20)
 	}
 	for _, part := range split(raw) {

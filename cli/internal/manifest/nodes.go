@@ -57,7 +57,8 @@ func (in *Input) checkAliases(root *yaml.Node) error {
 			if !measured {
 				return 0, &lineError{node.Line, "the alias is inside its own anchor"}
 			}
-			if in.bytesAliased += size; in.bytesAliased > MaxBytes {
+			in.bytesAliased += size
+			if in.bytesAliased > MaxBytes {
 				return 0, fmt.Errorf("aliases expand this document past the limit of %d MiB", MaxBytes>>20)
 			}
 			return size, nil

@@ -54,7 +54,8 @@ func split(raw []byte) []part {
 		}
 	}
 	for line := range bytes.Lines(text) {
-		if lines++; separator.Match(line) {
+		lines++
+		if separator.Match(line) {
 			cut()
 			start, linesBefore = end+len(line), lines
 		}
@@ -245,7 +246,8 @@ func (j *jsonLines) next() *yaml.Node {
 	j.line, j.offset = j.line+bytes.Count(j.text[j.offset:end], []byte("\n")), end
 	node := &yaml.Node{Kind: yaml.ScalarNode, Line: j.line, Value: fmt.Sprint(token)}
 	if opening, nested := token.(json.Delim); nested {
-		if node.Kind = yaml.SequenceNode; opening == '{' {
+		node.Kind = yaml.SequenceNode
+		if opening == '{' {
 			node.Kind = yaml.MappingNode
 		}
 		for j.More() {

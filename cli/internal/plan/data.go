@@ -6,14 +6,11 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/cli/internal/view"
 	"github.com/quintet-dev/quintet/pkg/rollout"
 	envpreview "github.com/quintet-dev/quintet/services/appenv/preview"
 )
-
-func isSource(data client.Object) bool { return envpreview.IsSource(data) }
 
 // foldStringData does what the API server does with a Secret's stringData.
 func foldStringData(secret *unstructured.Unstructured) {

@@ -104,7 +104,7 @@ func (p Planner) Plan(ctx context.Context, in *manifest.Input) (*Result, error) 
 		}
 		if i >= len(in.Objects) {
 			// It was not written for Quintet, so nothing about it may fail a plan.
-			if err != nil || (!isSource(obj.typed) && len(obj.DirectUsers) == 0) || files[obj.title()] != "" {
+			if err != nil || (!envpreview.IsSource(obj.typed) && len(obj.DirectUsers) == 0) || files[obj.title()] != "" {
 				continue
 			}
 			result.Skipped--

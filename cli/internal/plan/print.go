@@ -61,7 +61,8 @@ func (r *Result) printSteps(screen view.Screen) {
 		if len(obj.Fields) > 0 {
 			s.fields = diff.Lines(obj.Fields)[1:] // the first line names the object again
 		}
-		if r.describe(obj, s); obj.Staging != nil && obj.Action == Changed {
+		r.describe(obj, s)
+		if obj.Staging != nil && obj.Action == Changed {
 			obj.Staging.describe(s)
 		}
 		if back := obj.RolledBack; back != nil {
@@ -280,7 +281,8 @@ func describePackage(pkg *functionpreview.PackageChange, s *section) {
 	waves := slices.ContainsFunc(pkg.Functions, func(user functionpreview.FunctionChange) bool { return user.Wave != 0 })
 	restarts := 0
 	for _, user := range pkg.Functions {
-		if describeFunction(user, turn(waves, user.Wave, false), s); user.Action == functionpreview.Restart {
+		describeFunction(user, turn(waves, user.Wave, false), s)
+		if user.Action == functionpreview.Restart {
 			restarts++
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/quintet-dev/quintet/cli/internal/view"
 	"github.com/quintet-dev/quintet/pkg/history"
 	"github.com/quintet-dev/quintet/pkg/rollout"
+	envpreview "github.com/quintet-dev/quintet/services/appenv/preview"
 	function "github.com/quintet-dev/quintet/services/function/api/v1alpha1"
 	functionpreview "github.com/quintet-dev/quintet/services/function/preview"
 )
@@ -42,7 +43,7 @@ func Defaults(operator cluster.Operator) rollout.Defaults {
 func (p Planner) stage(ctx context.Context, name string, objects []*Object, result *Result) (err error) {
 	var operator cluster.Operator
 	for _, obj := range objects {
-		if !lint.IsSource(obj.kind) || (obj.kind.HoldsData() && !isSource(obj.typed)) {
+		if !lint.IsSource(obj.kind) || (obj.kind.HoldsData() && !envpreview.IsSource(obj.typed)) {
 			continue
 		}
 		if operator.Namespace == "" {

@@ -174,7 +174,8 @@ func summarize(rows []Row) string {
 	counts := map[string]int{}
 	for _, row := range rows {
 		name := row.state().Text
-		if counts[name]++; counts[name] == 1 {
+		counts[name]++
+		if counts[name] == 1 {
 			names = append(names, name)
 		}
 	}

@@ -82,7 +82,8 @@ func listData(ctx context.Context, reader client.Reader, kind *kinds.Kind, names
 		err = paging.Each(ctx, reader, list, func(source *metav1.PartialObjectMetadata) error {
 			fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(source)
 			if uid := string(source.UID); err == nil && !seen[uid] {
-				if seen[uid] = true; byUID[uid] != nil {
+				seen[uid] = true
+				if byUID[uid] != nil {
 					fields["status"] = byUID[uid].Object["status"]
 				}
 				rows = append(rows, RowOf(kind, &unstructured.Unstructured{Object: fields}))

@@ -50,7 +50,8 @@ func (r Revision) notes(more ...string) string {
 	if r.RolledBackTo != 0 {
 		notes = append(notes, fmt.Sprint("back to revision ", r.RolledBackTo))
 	}
-	if notes = append(notes, more...); !r.FailedAt.IsZero() {
+	notes = append(notes, more...)
+	if !r.FailedAt.IsZero() {
 		notes = append(notes, "failed at "+stamp(r.FailedAt))
 	}
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")

@@ -203,7 +203,8 @@ func (c *comparison) checkAPIs(before, after *rendering) {
 			return
 		}
 		danger := Danger{MissingAPI, fmt.Sprintf(format, api), api}
-		if reported[api] = true; slices.Contains(inTemplates, api) {
+		reported[api] = true
+		if slices.Contains(inTemplates, api) {
 			danger.Message, danger.Unless = danger.Message+"; its CRD is a template, and so comes too late", ""
 		}
 		c.result.Dangers = append(c.result.Dangers, danger)

@@ -111,7 +111,8 @@ func (r *rendering) lookup(query Query, earlier int, v variant) (map[string]any,
 	}
 	if query.Kind == "Secret" {
 		for _, secret := range helmchart.Flatten(object) {
-			if r.readSecret = true; v.conceal {
+			r.readSecret = true
+			if v.conceal {
 				scrambleSecret(secret)
 			}
 		}

@@ -184,7 +184,8 @@ func agreed(shown, value, other any, label string) any {
 		otherItems, _ := other.([]any)
 		result := make([]any, len(shown))
 		for i := range shown {
-			if result[i] = label; i < len(items) && i < len(otherItems) {
+			result[i] = label
+			if i < len(items) && i < len(otherItems) {
 				result[i] = agreed(shown[i], items[i], otherItems[i], label)
 			}
 		}

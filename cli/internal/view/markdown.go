@@ -46,7 +46,8 @@ func (s Screen) Comment(summary string, open, folded []Section) {
 			frame = "\n<details><summary>%s</summary>\n\n%[2]sdiff\n%s%[2]s\n\n</details>\n"
 		}
 		body, fence, shown := fitLines(section.Lines, room-len(frame)-len(section.Heading))
-		if cut += len(section.Lines) - shown; shown > 0 {
+		cut += len(section.Lines) - shown
+		if shown > 0 {
 			out += fmt.Sprintf(frame, section.Heading, fence, body)
 		}
 	}

@@ -69,7 +69,8 @@ func (s Screen) Table(indent string, rows [][]any) {
 				cell.Text = fmt.Sprint(value)
 			}
 			cell.Text = OneLine(cell.Text)
-			if cells[i] = append(cells[i], cell); column < len(row)-1 {
+			cells[i] = append(cells[i], cell)
+			if column < len(row)-1 {
 				widths[column] = max(widths[column], utf8.RuneCountInString(cell.Text))
 			}
 		}
@@ -77,7 +78,8 @@ func (s Screen) Table(indent string, rows [][]any) {
 	for _, row := range cells {
 		line := indent
 		for column, cell := range row {
-			if line += s.paint(cell); widths[column] > 0 {
+			line += s.paint(cell)
+			if widths[column] > 0 {
 				line += strings.Repeat(" ", max(0, widths[column]-utf8.RuneCountInString(cell.Text))+2)
 			}
 		}

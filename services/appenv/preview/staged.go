@@ -73,7 +73,8 @@ func planStaged(ctx context.Context, reader client.Reader, source client.Object,
 			continue
 		}
 		app, known := apps[target.Name]
-		if target.Health = health.Of(w.Object); !known {
+		target.Health = health.Of(w.Object)
+		if !known {
 			app = App{Namespace: w.GetNamespace(), Name: w.String(), Wave: target.Wave, Idle: target.Health == health.Idle}
 			targets, app.Restarts = append(targets, target), []string{w.String()}
 			if target.Suspended {

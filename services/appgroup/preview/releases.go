@@ -32,7 +32,8 @@ func (r *Result) addSteps(site plan.Site, record *plan.Record, stored map[string
 		if release.Deploys() && change.Before == nil {
 			step.Action, step.From, change.After = Install, "", site.HelmRelease(release)
 		} else if release.Deploys() {
-			if change.After, step.Fields = site.Update(change.Before, release, record.Good, ""); len(step.Fields) > 0 {
+			change.After, step.Fields = site.Update(change.Before, release, record.Good, "")
+			if len(step.Fields) > 0 {
 				step.Action = Upgrade
 			}
 		}

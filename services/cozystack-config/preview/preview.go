@@ -193,7 +193,8 @@ func planReleases(
 	for i := range candidates {
 		release := &candidates[i]
 		name := plan.NameOf(release)
-		if from[name] = plan.ChartOf(release).String(); d.SameContent(release) {
+		from[name] = plan.ChartOf(release).String()
+		if d.SameContent(release) {
 			notes[name] = "no upgrade"
 		} else if plan.HasValuesFiles(release) {
 			notes[name] = "upgraded even if the version is the same, because of its valuesFiles"

@@ -76,7 +76,8 @@ func Package(ctx context.Context, reader client.Reader, proposed *v1alpha1.Packa
 
 	for _, target := range rollout.Order(targets) {
 		in, effect := inputs[target.Name], effects[target.Name]
-		if in.Hold = result.Problem != nil; in.Hold {
+		in.Hold = result.Problem != nil
+		if in.Hold {
 			if effect, err = change(in, in.Function); err != nil {
 				return PackageChange{}, err
 			}

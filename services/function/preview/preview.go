@@ -130,7 +130,8 @@ func change(in plan.Input, stored *v1alpha1.Function) (FunctionChange, error) {
 		result.Action = Create
 	case steps.Patch != nil:
 		restarts, err := plan.Restarts(in.Deployment, steps.Patch)
-		if result.Action = Update; restarts {
+		result.Action = Update
+		if restarts {
 			result.Action = Restart
 		}
 		return result, err

@@ -53,14 +53,16 @@ func readTable(ctx context.Context, api rest.Interface) (versions []plan.Version
 			}
 			fillFromColumns(&v, func(column string) (text string) {
 				i := slices.IndexFunc(table.ColumnDefinitions, func(c metav1.TableColumnDefinition) bool { return c.Name == column })
-				if fewColumns = fewColumns || i < 0; i >= 0 {
+				fewColumns = fewColumns || i < 0
+				if i >= 0 {
 					text, _ = row.Cells[i].(string)
 				}
 				return text
 			})
 			versions = append(versions, v)
 		}
-		if next = table.Continue; next == "" || fewColumns {
+		next = table.Continue
+		if next == "" || fewColumns {
 			return versions, fewColumns, nil
 		}
 	}

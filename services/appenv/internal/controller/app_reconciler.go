@@ -124,7 +124,8 @@ func (r *appReconciler) deliver(ctx context.Context, p *pass) (_ plan.Step, err 
 
 func (r *appReconciler) next(p *pass) plan.Step {
 	turn := plan.Turn{Pace: r.pace, Now: r.clock.Now(), Token: rand.Text(), Mark: new(p.turns.mark(p.app))}
-	if turn.Unsettled = p.window.Observe(p.app, r.pace, turn.Now); turn.Unsettled == 0 && p.app.Obstacle() == nil {
+	turn.Unsettled = p.window.Observe(p.app, r.pace, turn.Now)
+	if turn.Unsettled == 0 && p.app.Obstacle() == nil {
 		turn.Held, turn.Slot = p.turns.move(p.app)
 	}
 	return p.app.Next(turn)

@@ -91,7 +91,8 @@ func (o Observer) Observe(ctx context.Context, env *v1alpha1.AppEnv) (*Snapshot,
 	}
 	if plan.CheckEnvFrom(env) == nil {
 		data, err := o.dataSources(ctx, env, plan.DataReferences(env)...)
-		if s.Sources = append(s.Sources, data...); err != nil {
+		s.Sources = append(s.Sources, data...)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -89,7 +89,8 @@ func (d *Delivery) State() plan.Delivery {
 	// Olares edits values and raises needApply too, and would leave a token of ours as it was. The generation
 	// changes with every such write, whoever makes it.
 	state.Record.Revision = fmt.Sprintf("%s/%d", d.env.UID, d.env.Generation)
-	if state.Record.Owed = nil; d.env.NeedApply {
+	state.Record.Owed = nil
+	if d.env.NeedApply {
 		state.Record.Owed = []string{target.Name}
 	}
 	if d.manager != nil {

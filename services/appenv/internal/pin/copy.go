@@ -39,7 +39,8 @@ func Content(obj client.Object) history.Data {
 		for key, text := range obj.Data {
 			data[key] = []byte(text)
 		}
-		if maps.Copy(data, obj.BinaryData); len(obj.BinaryData) > 0 {
+		maps.Copy(data, obj.BinaryData)
+		if len(obj.BinaryData) > 0 {
 			data[BinaryKeys] = []byte(strings.Join(slices.Sorted(maps.Keys(obj.BinaryData)), ","))
 		}
 	}

@@ -185,7 +185,8 @@ func (w Wish) Update(before Entry, copies Copies, named map[string]bool, now tim
 			if copies[source.Sibling(after.Next)] != nil && !copies.Holds(source, after.Next, revision) {
 				after.Next = after.stem() + token()
 			}
-			if name, after.Next = after.Next, after.stem()+token(); copies[source.Sibling(name)] == nil {
+			name, after.Next = after.Next, after.stem()+token()
+			if copies[source.Sibling(name)] == nil {
 				missing = append(missing, NewCopy(w.Source, name, revision))
 			}
 		}
@@ -194,7 +195,8 @@ func (w Wish) Update(before Entry, copies Copies, named map[string]bool, now tim
 
 	first := w.First
 	if first == nil && len(before.Copies) > 0 {
-		if first = w.Good; copies[source.Sibling(before.Copies[0].Name)] != nil {
+		first = w.Good
+		if copies[source.Sibling(before.Copies[0].Name)] != nil {
 			first = Content(copies[source.Sibling(before.Copies[0].Name)])
 		}
 	}

@@ -52,7 +52,8 @@ func (r Record) Apply(obj metav1.Object) {
 		OwedAnnotation:      strings.Join(r.Owed, ","),
 		RestartOnAnnotation: strings.Join(r.RestartOn, ","),
 	} {
-		if annotations[key] = value; value == "" {
+		annotations[key] = value
+		if value == "" {
 			delete(annotations, key)
 		}
 	}

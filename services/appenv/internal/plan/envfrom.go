@@ -24,7 +24,8 @@ func parseKey(text, ownNamespace string) (key Key, ok bool) {
 	written, name, _ := strings.Cut(text, "/")
 	key.Namespace, key.Name = ownNamespace, name
 	if namespace, name, elsewhere := strings.Cut(name, "/"); elsewhere {
-		if key.Namespace, key.Name = namespace, name; len(validation.IsDNS1123Label(namespace)) > 0 {
+		key.Namespace, key.Name = namespace, name
+		if len(validation.IsDNS1123Label(namespace)) > 0 {
 			return Key{}, false
 		}
 	}

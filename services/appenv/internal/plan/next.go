@@ -76,8 +76,9 @@ func (r *Resolved) Next(turn Turn) Step {
 		// A Secret of someone else's is not watched, so only time shows that it has gone.
 		return Step{Action: Rest, Outcome: *r.Blocked, After: 30 * time.Second}
 	case len(record.Owed) > 0 && len(r.stillOwed()) == 0:
+		record.Owed = nil
 		// The timeout starts now: a refusal may have come between the store's write and the restarts.
-		if record.Owed = nil; !record.Mark.IsZero() {
+		if !record.Mark.IsZero() {
 			record.Mark.MovedAt = turn.Now
 		}
 		return Step{Action: Note, Record: record}

@@ -83,7 +83,8 @@ func (a *App) resolve(item *v1alpha1.AppVariable) Variable {
 	}
 	v.Wanted, v.first = a.Method.recall(a, &v)
 	if key, name, toKey := keyReference(a.Env, item.ValueFrom); !toKey {
-		if v.Source, v.Overrides = a.SourcesOf(item.ValueFrom.EnvName); v.Source != nil {
+		v.Source, v.Overrides = a.SourcesOf(item.ValueFrom.EnvName)
+		if v.Source != nil {
 			v.given = v.Source.handedTo(v.first).Effective()
 		}
 	} else if source := a.source(key); source != nil {

@@ -72,7 +72,8 @@ func backtrack(pattern string, entries []string, deadline time.Time) error {
 		return errBadPattern
 	}
 	for _, entry := range entries {
-		if compiled.MatchTimeout = time.Until(deadline); compiled.MatchTimeout <= 0 {
+		compiled.MatchTimeout = time.Until(deadline)
+		if compiled.MatchTimeout <= 0 {
 			return errSlow
 		}
 		// The engine's own error quotes the input.

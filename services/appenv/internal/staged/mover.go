@@ -117,7 +117,8 @@ func (s *Stager) write(ctx context.Context, w pin.Workload, mark rollout.Mark, p
 	orNull := func(values map[string]string) object {
 		fields := object{}
 		for key, value := range values {
-			if fields[key] = value; value == "" {
+			fields[key] = value
+			if value == "" {
 				fields[key] = nil
 			}
 		}

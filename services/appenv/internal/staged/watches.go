@@ -128,7 +128,8 @@ func (s *Stager) workloadChanged(ctx context.Context, q operator.Queue, before, 
 	if before == after {
 		s.edits.Delete(w.Target())
 	} else if edited {
-		if sources = append(sources, s.sourcesOf(ctx, old)...); len(sources) > 0 {
+		sources = append(sources, s.sourcesOf(ctx, old)...)
+		if len(sources) > 0 {
 			s.edits.Store(w.Target(), s.Clock.Now())
 		}
 	}

@@ -226,7 +226,8 @@ func (p *pass) beginRollout(ctx context.Context) {
 		input += " " + group.Annotations[key]
 	}
 	result := p.prepare(plan.Forward, input, survey.Surveyor.Propose)
-	if p.Blocker = result.err; result.proposal != nil {
+	p.Blocker = result.err
+	if result.proposal != nil {
 		p.Record.Begin(group, result.proposal.Plan, result.proposal.Known)
 		p.tasks.dropAll(group.Name)
 		ctrl.LoggerFrom(ctx).Info("A rollout starts", "generation", group.Generation, "run", p.Record.Forward.ID)

@@ -160,7 +160,8 @@ func (r definitions) fights(d *plan.Definition, targets []rollout.Target) (fough
 			fought = append(fought, target.Name)
 		}
 	}
-	if slices.Sort(fought); len(fought) > 0 {
+	slices.Sort(fought)
+	if len(fought) > 0 {
 		writer = r.attemptsOn(fought[0]).Writer
 	}
 	return fought, writer

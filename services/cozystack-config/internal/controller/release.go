@@ -163,7 +163,8 @@ func (r *releaseReconciler) apply(ctx context.Context, owner plan.Claim, release
 		return reconcile.Result{}, err
 	}
 	ctrl.LoggerFrom(ctx).V(1).Info("Updated the release", "definition", owner.ID())
-	if attempts = attempts.After(owner.Desired, now); upgrades {
+	attempts = attempts.After(owner.Desired, now)
+	if upgrades {
 		attempts = attempts.Upgraded()
 	}
 	r.attempts.Store(name, attempts)

@@ -89,6 +89,12 @@ func (c Claim) Patch(release *helmv2.HelmRelease, sync Sync) Patch {
 	return patch
 }
 
+// PatchFor returns the patch that moves a release to the chart, and changes nothing else.
+func (c Chart) PatchFor(release *helmv2.HelmRelease) (patch Patch) {
+	patch.moveTo(c, release)
+	return patch
+}
+
 // OnlyMarks reports whether the patch changes nothing but a release's rollout mark.
 func (p Patch) OnlyMarks() bool {
 	if p["spec"] != nil {

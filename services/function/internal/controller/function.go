@@ -69,8 +69,9 @@ func (r *functionReconciler) Reconcile(ctx context.Context, req ctrl.Request) (c
 	case writeErr != nil:
 		return ctrl.Result{}, writeErr
 	case steps.Blocked != nil:
+		outcome = *steps.Blocked
 		// A Secret in the way may lack our label, and then no watch shows it go.
-		if outcome = *steps.Blocked; outcome.Reason == v1alpha1.ReasonSecretConflict {
+		if outcome.Reason == v1alpha1.ReasonSecretConflict {
 			result.RequeueAfter = blindRetry
 		}
 	default:
@@ -114,7 +115,8 @@ func (r *functionReconciler) observe(ctx context.Context, fn *v1alpha1.Function)
 	if plan.HeldImage(fn, in.Deployment) == "" {
 		return in.At(turn.Initial.Data), turn, nil
 	}
-	if in = in.At(turn.Revision.Data); plan.Behind(in) {
+	in = in.At(turn.Revision.Data)
+	if plan.Behind(in) {
 		mark, mayMove := turn.Move(rollout.MarkOf(in.Deployment))
 		in.Mark, in.Hold = mark, !mayMove
 	}

@@ -91,7 +91,8 @@ func (s *shared) reportPackage(ctx context.Context, pkg *v1alpha1.Package, progr
 	names, trusts := make([]string, len(users)), s.trustedBy(ctx, pkg)
 	var strangers []string
 	for i, fn := range users {
-		if names[i] = plan.NameOf(fn); !trusts(fn.Namespace) {
+		names[i] = plan.NameOf(fn)
+		if !trusts(fn.Namespace) {
 			strangers = append(strangers, fn.Namespace)
 		}
 	}

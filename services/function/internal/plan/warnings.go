@@ -46,7 +46,8 @@ func (f *findings) inModule(fn *v1alpha1.Function, pkg *v1alpha1.Package) {
 			missing = append(missing, key)
 		}
 	}
-	if slices.Sort(missing); len(missing) > 0 {
+	slices.Sort(missing)
+	if len(missing) > 0 {
 		f.add("spec.config", v1alpha1.ReasonRequiredConfigMissing,
 			"Module %s requires keys that spec.config lacks: %s", fn.Spec.Module, rollout.Names(missing))
 	}

@@ -164,7 +164,8 @@ func fitsAllowance(text []byte, allowance *int) bool {
 }
 
 func spend(node *yaml.Node, left int) int {
-	if left -= nodeBytes + len(node.Value); left >= 0 && node.Alias != nil {
+	left -= nodeBytes + len(node.Value)
+	if left >= 0 && node.Alias != nil {
 		return spend(node.Alias, left)
 	}
 	for i := 0; i < len(node.Content) && left >= 0; i++ {
@@ -190,7 +191,8 @@ type meteredReader struct {
 
 func (m meteredReader) Read(p []byte) (int, error) {
 	n, err := m.in.Read(p)
-	if *m.left -= n; *m.left < 0 {
+	*m.left -= n
+	if *m.left < 0 {
 		return 0, errTooLarge
 	}
 	return n, err

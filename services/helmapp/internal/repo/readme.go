@@ -90,7 +90,8 @@ func cheapToParse(source []byte) bool {
 			columns = 0
 		}
 		columns = max(columns, bytes.Count(line, []byte("|")))
-		if cells += columns; len(line) > maxLineBytes || cells > maxTableCells {
+		cells += columns
+		if len(line) > maxLineBytes || cells > maxTableCells {
 			return false
 		}
 	}
