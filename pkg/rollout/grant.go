@@ -160,7 +160,7 @@ func (r *Rollout) Take(target string, revision Revision, present Mark, now time.
 	// What the last change broke is not excused, or each bad fix would break one more batch.
 	excused := t.failedOnGood() || r.failingBefore(t) || (t.Mark.of(r.id) && t.Mark.WasUnhealthy && !t.proven)
 	// Trouble that this source's own last move has caused is no concern of the others.
-	unready := r.id != "" && !excused && (broken(t.Health) || t.firstHealthy.IsZero()) && (!t.Mark.of(r.id) || t.Mark.WasUnready)
+	unready := r.id != "" && !excused && t.calmSince.IsZero() && (!t.Mark.of(r.id) || t.Mark.WasUnready)
 	return others.Join(Mark{MovedAt: now, WasUnhealthy: excused, WasUnready: unready, For: r.id}), true
 }
 

@@ -89,7 +89,7 @@ type Mark struct {
 	MovedAt time.Time
 	// WasUnhealthy excuses a failure: the target was failing on a good revision before the move.
 	WasUnhealthy bool
-	// WasUnready tells the target's other sources that it had trouble before the move, so a failure may still be theirs.
+	// WasUnready tells the target's other sources that it was not running well before the move, so a failure may still be theirs.
 	WasUnready bool
 	// Failed keeps a failure in force while the target's controller retries.
 	Failed bool

@@ -17,7 +17,7 @@ type track struct {
 	// changed is when its latest change was made. What happened earlier is not that change's fault.
 	changed time.Time
 	// healthSince is when its own verdict last changed, firstHealthy when that first was Healthy after the change, and
-	// calmSince when it last was Healthy again after a break.
+	// calmSince when it last was Healthy again after a break or a time idle. It is zero until then.
 	healthSince, firstHealthy, calmSince time.Time
 	// proven holds from the end of a soak until the next break.
 	proven bool
@@ -116,6 +116,9 @@ func (r *Rollout) observe(t *track, seen Target, sameRevision bool) {
 		}
 	}
 	t.Target = seen
+	if seen.Health == health.Idle {
+		t.calmSince = time.Time{}
+	}
 	if seen.Health == health.Healthy {
 		// A target that no grant moved has no soak of its own. The bake is its test.
 		if t.firstHealthy.IsZero() {
