@@ -193,3 +193,9 @@ func TestTheExamplesAreClean(t *testing.T) {
 	assert.Empty(t, result.Findings)
 	assert.NotZero(t, result.Objects)
 }
+
+func TestEachAnnotationOfADefinitionIsKnown(t *testing.T) {
+	for _, key := range []string{"allow-restart", "allow-reinstall", "pin"} {
+		assert.Empty(t, check(t, strings.Replace(definition, "1.x", "1.x\n    quintet.dev/"+key+`: "true"`, 1)), key)
+	}
+}

@@ -23,7 +23,7 @@ var (
 		rollout.WaveLabel, rollout.StagedLabel, rollout.ApprovedAnnotation, rollout.PromotedAnnotation, suspend.Annotation,
 		appenv.DeliverToAnnotation, appenv.EnvFromAnnotation, appenv.ShareWithAnnotation, appenv.SourceLabel,
 		appgroup.RetryAnnotation, appgroup.RemediationAnnotation, appgroup.KeepAnnotation, appgroup.RollbackOrderAnnotation,
-		cozystack.ChartVersionAnnotation, cozystack.PinAnnotation, cozystack.AllowRestartAnnotation,
+		cozystack.ChartVersionAnnotation, cozystack.PinAnnotation, cozystack.AllowRestartAnnotation, cozystack.AllowReinstallAnnotation,
 	}
 	labels = []string{rollout.WaveLabel, rollout.StagedLabel, appenv.SourceLabel}
 	// bookkeeping are the keys that operators write on their own kinds, which an exported manifest may have.
