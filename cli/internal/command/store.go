@@ -235,10 +235,7 @@ func stateCell(state helmapp.State) view.Cell {
 func shortDigest(digest string) string { return digest[:min(len(digest), 12)] }
 
 func printVersions(screen view.Screen, versions []preview.Version) {
-	rows := [][]any{nil}
-	for _, heading := range []string{"CHART", "VERSION", "STATE", "BY", "APP", "DIGEST", "NOTE"} {
-		rows[0] = append(rows[0], view.Bold.In(heading))
-	}
+	rows := [][]any{view.Headings("CHART", "VERSION", "STATE", "BY", "APP", "DIGEST", "NOTE")}
 	for _, v := range versions {
 		note := view.Plain.In(v.Comment)
 		if v.Outcome.State != "" && v.Outcome.State != status.StateReady {
