@@ -108,6 +108,9 @@ func (c *cluster) failf(format string, args ...any) {
 
 func (s *source) revision() rollout.Revision {
 	revision := rollout.Revision{Data: history.Data{"value": []byte(strconv.Itoa(s.value))}}
+	if s.value == 0 {
+		clear(revision.Data)
+	}
 	if s.token > 0 {
 		revision.Own, revision.Data["token"] = "value", []byte(strconv.Itoa(s.token))
 	}

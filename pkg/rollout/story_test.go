@@ -74,6 +74,12 @@ func (c *cluster) do(command string, args []string) {
 			rollout.TargetTimeoutAnnotation: fmt.Sprint(timeout, "s"),
 		}
 		c.sources = append(c.sources, s)
+		if args[len(args)-1] == "no-keys" {
+			s.value, args = 0, args[:len(args)-1]
+			for _, t := range c.targets {
+				t.holds[s.index] = 0
+			}
+		}
 		c.editSource(s, "set", args[1:])
 		c.restart()
 		c.wait(1)
