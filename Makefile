@@ -29,8 +29,6 @@ help: ## List the targets
 
 ##@ Try and develop
 
-demo demo-real up up-real: export QUICK := 1
-
 demo: tools build bin/sandbox ## Show all five operators at work in a sandbox
 	@bin/sandbox demo
 

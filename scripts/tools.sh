@@ -8,12 +8,11 @@ cd "$(dirname "$0")/.."
 cache=${QUINTET_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/quintet}
 export GOWORK=off CGO_ENABLED=0
 
+# etcd is always built. conda-forge's is too old to stream lists, so kwok would see pods up to a minute late.
 conda_package() {
   case $1 in
     kubelet | kube-proxy) echo kubernetes-node=1.34.3 ;;
     coredns) echo coredns=1.8.4 ;;
-    # This etcd is older than Kubernetes supports, so only a demo takes it, and only to be spared a build.
-    etcd) [[ -z ${QUICK:-} ]] || echo etcd=3.4.16 ;;
     kube-*) echo kubernetes-server=1.34.3 ;;
     kubectl) echo kubernetes-client=1.34.3 ;;
     helm) echo kubernetes-helm=4.2.0 ;;
@@ -72,7 +71,6 @@ from_go_install() {
 
 mkdir -p bin/tools "$cache"
 for tool in "$@"; do
-  [[ -z ${QUICK:-} || $tool != etcd || ! -e bin/tools/etcd ]] || continue
   from_conda "$tool" || case $tool in
     cosign) from_go_install cosign github.com/sigstore/cosign/v3/cmd/cosign@v3.1.1 ;;
     syft) from_go_install syft github.com/anchore/syft/cmd/syft@v1.57.2 ;;
