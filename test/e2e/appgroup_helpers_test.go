@@ -165,6 +165,8 @@ func (s *groupStory) published(name, version string, dependencies ...string) app
 func failingApp(app appgroup.Application, values map[string]any) appgroup.Application {
 	text, _ := json.Marshal(values)
 	app.Spec.Release.Values, app.Spec.Release.Timeout = &apiextensionsv1.JSON{Raw: text}, "2s"
+	// An uninstall waits for the garbage collector. If that timed out too, Flux would try again only minutes later.
+	app.Spec.Release.Uninstall = &appgroup.Uninstall{Action: appgroup.Action{Timeout: "1m"}}
 	return app
 }
 

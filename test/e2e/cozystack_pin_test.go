@@ -235,7 +235,7 @@ spec:
 	f.awaitOutput("history "+f.reference, "Good")
 
 	push(brokenContent)
-	assert.EqualValues(t, 2, f.awaitRevisions(`was rolled back to revision 1.*failed: NS/r0`, 1, 1, 1)[1].Generation)
+	assert.EqualValues(t, 2, f.awaitRevisions(`was rolled back to revision 1.*\s+failed: NS/r0`, 1, 1, 1)[1].Generation)
 	push("second")
 	second := f.awaitRevisions(`complete; revision 3`, 2, 2, 2)[0].Spec.ChartRef.Name
 	apply(t, f.definition, false)
