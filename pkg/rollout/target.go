@@ -140,14 +140,18 @@ func (m Mark) Apply(obj metav1.Object) {
 
 // Annotations returns the value of each of a mark's annotations, empty if it must be absent.
 func (m Mark) Annotations() map[string]string {
-	movedAt, flag := "", map[bool]string{}
+	annotations := map[string]string{MovedAtAnnotation: "", MovedForAnnotation: m.For}
 	if !m.IsZero() {
-		movedAt, flag[true] = m.MovedAt.UTC().Format(time.RFC3339Nano), "true"
+		annotations[MovedAtAnnotation] = m.MovedAt.UTC().Format(time.RFC3339Nano)
 	}
-	return map[string]string{
-		MovedAtAnnotation: movedAt, MovedForAnnotation: m.For,
-		WasUnhealthyAnnotation: flag[m.WasUnhealthy], WasUnreadyAnnotation: flag[m.WasUnready], MoveFailedAnnotation: flag[m.Failed],
+	flags := map[string]bool{WasUnhealthyAnnotation: m.WasUnhealthy, WasUnreadyAnnotation: m.WasUnready, MoveFailedAnnotation: m.Failed}
+	for key, set := range flags {
+		annotations[key] = ""
+		if set && !m.IsZero() {
+			annotations[key] = "true"
+		}
 	}
+	return annotations
 }
 
 func (m Mark) sources() []string { return words(m.For) }

@@ -280,7 +280,8 @@ func (r *Rollout) judgeWaiting(t *track, s *standing) {
 	s.returns = s.open && r.rollingBack && (s.failing || t.Mark.of(r.id)) && !t.failedOnGood()
 }
 
-// failedOnGood reports whether the target was failing before. The mark tells of one that timed out for another source.
+// failedOnGood reports whether the target fails on a good revision: it crashes, or its mark says that it timed out
+// in another source's rollout.
 func (t *track) failedOnGood() bool {
 	return t.evidence != nil && t.evidence.OnGood && (t.crashing() || (t.Mark.Failed && broken(t.Health)))
 }
