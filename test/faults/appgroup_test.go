@@ -170,6 +170,25 @@ var groupRemoval = &story{
 	}},
 }
 
+// The history's ConfigMap is still out of date when the group goes, and must go with it.
+func TestAGroupIsRemovedWhileItsHistoryIsRefused(t *testing.T) {
+	if !slices.Contains(stories(t), groupRemoval) {
+		t.Skip("SERVICE names another operator")
+	}
+	fault{answer: func(r *run, req *http.Request) (code int) {
+		if req.Method == http.MethodGet || !strings.Contains(req.URL.Path, "/configmaps/quintet-history-") {
+			return 0
+		}
+		r.locked(func() {
+			if r.progress.name == "drop an application" {
+				r.struck.Store(true)
+				code = http.StatusConflict
+			}
+		})
+		return code
+	}}.test(t, groupRemoval, undisturbed(t, groupRemoval))
+}
+
 // verifyStagedCharts fetches the parts of the split chart, as Flux would.
 func verifyStagedCharts(c *assert.CollectT, r *run) {
 	source := field(r.objects["HelmRelease/web"], "spec", "chart", "spec", "sourceRef", "name")

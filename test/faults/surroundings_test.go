@@ -8,6 +8,7 @@ import (
 
 	helmv2 "github.com/fluxcd/helm-controller/api/v2"
 	fluxmeta "github.com/fluxcd/pkg/apis/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 )
 
@@ -56,11 +57,22 @@ func (r *run) playSurroundings() {
 			field(obj, "status", "observedGeneration") != field(obj, "metadata", "generation") {
 			r.patch(key, "status: {observedGeneration: %d}", obj.GetGeneration())
 		}
+		if r.isGarbage(obj) && obj.GetDeletionTimestamp() == nil {
+			r.log("collected: %s", key)
+			r.remove(key)
+		}
 	}
 	if keys := slices.Sorted(maps.Keys(r.inFlight)); len(keys) > 0 && r.silence() > patience {
 		r.end(keys[r.roll(len(keys))])
 		r.lastAttempt.Store(new(time.Now()))
 	}
+}
+
+// isGarbage reports whether an object had owners, and all of them are gone.
+func (r *run) isGarbage(obj *unstructured.Unstructured) bool {
+	owners := obj.GetOwnerReferences()
+	stays := func(owner metav1.OwnerReference) bool { return !r.gone[r.key(owner.Kind, owner.Name)] }
+	return len(owners) > 0 && !slices.ContainsFunc(owners, stays)
 }
 
 func (r *run) end(key string) {
