@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"sync"
 	"testing"
 
@@ -49,4 +51,23 @@ func FreeAddress(t testing.TB) string {
 	address, err := PickAddress()
 	require.NoError(t, err)
 	return address
+}
+
+// NewServer is httptest.NewServer for a server that a controller goes on calling after the test has ended and closed it.
+// The kernel would give its port to another test's server, which would then get those calls.
+func NewServer(t testing.TB, handler http.Handler) *httptest.Server {
+	t.Helper()
+	server := NewUnstartedServer(t, handler)
+	server.Start()
+	return server
+}
+
+// NewUnstartedServer is [NewServer] for a caller that starts it with TLS.
+func NewUnstartedServer(t testing.TB, handler http.Handler) *httptest.Server {
+	t.Helper()
+	listener, err := net.Listen("tcp", FreeAddress(t))
+	require.NoError(t, err)
+	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
+	t.Cleanup(server.Close)
+	return server
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"path"
@@ -21,6 +20,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/quintet-dev/quintet/pkg/status"
+	"github.com/quintet-dev/quintet/pkg/testenv"
 	appgroup "github.com/quintet-dev/quintet/services/appgroup/api/v1alpha1"
 	"github.com/quintet-dev/quintet/test/sandbox"
 	"github.com/quintet-dev/quintet/test/sandbox/chartserver"
@@ -28,7 +28,7 @@ import (
 
 // private puts a repository behind TLS and a password, and returns its host and the Secret that opens it.
 func (s *groupStory) private(repository http.Handler) (string, *corev1.ObjectReference) {
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	server := testenv.NewUnstartedServer(s, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if user, password, _ := req.BasicAuth(); user != "me" || password != "sesame" {
 			w.Header().Set("WWW-Authenticate", `Basic realm="charts"`)
 			w.WriteHeader(http.StatusUnauthorized)
@@ -36,7 +36,7 @@ func (s *groupStory) private(repository http.Handler) (string, *corev1.ObjectRef
 		}
 		repository.ServeHTTP(w, req)
 	}))
-	s.Cleanup(server.Close)
+	server.StartTLS()
 	namespace := s.name
 	if !sandbox.FluxLockedDown() {
 		namespace = env.Namespace(s)

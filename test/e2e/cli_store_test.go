@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"strings"
 	"sync"
@@ -26,7 +25,7 @@ import (
 // bucketStandIn hands out a pod's identity, and answers the three S3 requests that the store makes under it.
 func (u cliUser) bucketStandIn() string {
 	var objects sync.Map
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+	server := testenv.NewServer(u, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		data, found := objects.Load(req.URL.Path)
 		switch {
 		case req.URL.Path == "/identity":
@@ -46,7 +45,6 @@ func (u cliUser) bucketStandIn() string {
 			w.WriteHeader(http.StatusNotFound)
 		}
 	}))
-	u.Cleanup(server.Close)
 	return server.URL
 }
 

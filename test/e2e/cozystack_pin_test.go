@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -184,7 +183,7 @@ func startRegistry(t *testing.T) (open, guarded string) {
 		<-exited
 	})
 	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: open})
-	guard := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	guard := testenv.NewServer(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if _, password, _ := r.BasicAuth(); password != "hunter2" {
 			w.Header().Set("WWW-Authenticate", `Basic realm="test"`)
 			w.WriteHeader(http.StatusUnauthorized)
@@ -192,7 +191,6 @@ func startRegistry(t *testing.T) (open, guarded string) {
 		}
 		forward.ServeHTTP(w, r)
 	}))
-	t.Cleanup(guard.Close)
 	return open, guard.Listener.Addr().String()
 }
 

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -237,8 +236,7 @@ func (u cliUser) push(manifests string) {
 	files := tar.NewWriter(zipped)
 	require.NoError(u, errors.Join(
 		files.AddFS(fstest.MapFS{"all.yaml": {Data: []byte(u.fill(manifests)), Mode: 0o600}}), files.Close(), zipped.Close()))
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive.Bytes()) }))
-	u.Cleanup(server.Close)
+	server := testenv.NewServer(u, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(archive.Bytes()) }))
 	u.kubectlInNamespace("patch", "gitrepository/git", "--subresource=status", "--type=merge", fmt.Sprintf(
 		`--patch={"status":{"artifact":{"path":"all.tar.gz","url":"%s/all.tar.gz","revision":"main@sha256:%[2]x","digest":"sha256:%[2]x",`+
 			`"lastUpdateTime":%q}}}`, server.URL, sha256.Sum256(archive.Bytes()), time.Now().Format(time.RFC3339)))

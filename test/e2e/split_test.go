@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -205,8 +204,7 @@ func TestSplitApplicationRollsBackAfterARestartWithItsSourceGone(t *testing.T) {
 	first := splitShop(t, "1.0.0", 1)
 	charts, err := url.Parse(chartserver.New(t, first).URL)
 	require.NoError(t, err)
-	source := httptest.NewServer(httputil.NewSingleHostReverseProxy(charts))
-	defer source.Close()
+	source := testenv.NewServer(t, httputil.NewSingleHostReverseProxy(charts))
 	app := newSplitApp(t, "shop", "[{name: db}]")
 	whole := app.unsplit(first)
 

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
+
+	"github.com/quintet-dev/quintet/pkg/testenv"
 )
 
 const shop = `apiVersion: orkestra.azure.microsoft.com/v1alpha1
@@ -106,11 +108,10 @@ func TestAnErrorIsOneLine(t *testing.T) {
 	bare := serve(http.NotFound)
 	silent := serve(func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
 	locked := serve(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) })
-	closed := httptest.NewServer(nil)
-	closed.Close()
+	closed := "http://" + testenv.FreeAddress(t)
 
 	for line, want := range map[string]string{
-		"plan -f - -s " + closed.URL:                 "cannot reach the cluster at " + closed.URL,
+		"plan -f - -s " + closed:                     "cannot reach the cluster at " + closed,
 		"status --request-timeout 50ms -s " + silent: fmt.Sprintf("cannot reach the cluster at %s: no answer in time", silent),
 		"store list -s " + locked:                    "does not accept your credentials",
 		"plan -f - -s " + bare:                       "the cluster has no kind ApplicationGroup; install the appgroup operator",

@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,8 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/repo/v1"
+
+	"github.com/quintet-dev/quintet/pkg/testenv"
 )
 
 // Server serves the charts that were added to it.
@@ -31,8 +32,7 @@ type Server struct {
 func New(t testing.TB, archives ...[]byte) *Server {
 	t.Helper()
 	dir := t.TempDir()
-	server := httptest.NewServer(http.FileServer(http.Dir(dir)))
-	t.Cleanup(server.Close)
+	server := testenv.NewServer(t, http.FileServer(http.Dir(dir)))
 	s := &Server{URL: server.URL, t: t, dir: dir, index: repo.NewIndexFile()}
 	s.Add(archives...)
 	return s
