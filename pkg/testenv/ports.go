@@ -22,27 +22,31 @@ var reservations sync.Map
 
 // PickAddress returns a loopback address that nothing listens on, and that no other caller is given.
 func PickAddress() (string, error) {
-	var err error
-	for range 100 {
-		address := fmt.Sprintf("127.0.0.1:%d", firstPort+rand.IntN(portCount))
-		if err = reserve(address); err == nil {
-			return address, nil
-		}
+	listener, err := listen()
+	if err != nil {
+		return "", err
 	}
-	return "", fmt.Errorf("find a free port: %w", err)
+	return listener.Addr().String(), listener.Close()
 }
 
-func reserve(address string) error {
+// listen reserves a port and listens on it.
+func listen() (listener net.Listener, err error) {
+	for range 100 {
+		address := fmt.Sprintf("127.0.0.1:%d", firstPort+rand.IntN(portCount))
+		if listener, err = reserve(address); err == nil {
+			return listener, nil
+		}
+	}
+	return nil, fmt.Errorf("find a free port: %w", err)
+}
+
+func reserve(address string) (net.Listener, error) {
 	twin, err := net.ListenPacket("udp", address)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	reservations.Store(address, twin)
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return err
-	}
-	return listener.Close()
+	return net.Listen("tcp", address)
 }
 
 // FreeAddress is PickAddress for a test.
@@ -65,7 +69,7 @@ func NewServer(t testing.TB, handler http.Handler) *httptest.Server {
 // NewUnstartedServer is [NewServer] for a caller that starts it with TLS.
 func NewUnstartedServer(t testing.TB, handler http.Handler) *httptest.Server {
 	t.Helper()
-	listener, err := net.Listen("tcp", FreeAddress(t))
+	listener, err := listen()
 	require.NoError(t, err)
 	server := &httptest.Server{Listener: listener, Config: &http.Server{Handler: handler}}
 	t.Cleanup(server.Close)
