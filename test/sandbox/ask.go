@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -37,6 +38,9 @@ func (s *Sandbox) AskPod(ctx context.Context, namespace string, labels client.Ma
 
 // get fails unless the answer is 200.
 func get(ctx context.Context, url string) (string, error) {
+	// A pod whose network is taken down in mid-request never answers, and the caller must get to ask its successor.
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return "", err
