@@ -2,7 +2,7 @@
 export CGO_ENABLED := 0
 export GOFLAGS := $(filter-out -trimpath,$(GOFLAGS)) -trimpath
 export PATH := $(CURDIR)/bin/tools:$(PATH)
-# The linter caches findings with their paths, so in a cache that is shared they would point into another checkout.
+# Each checkout has its own cache for the linter. A shared one would report findings with another checkout's paths.
 export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/.lint-cache
 
 ALL_SERVICES := $(notdir $(wildcard services/*))

@@ -57,8 +57,8 @@ func FreeAddress(t testing.TB) string {
 	return address
 }
 
-// NewServer is httptest.NewServer for a server that a controller goes on calling after the test has ended and closed it.
-// The kernel would give its port to another test's server, which would then get those calls.
+// NewServer starts a server that closes when the test ends. Unlike httptest's, its port stays reserved, so a controller
+// that outlives the test and goes on calling it cannot reach another test's server.
 func NewServer(t testing.TB, handler http.Handler) *httptest.Server {
 	t.Helper()
 	server := NewUnstartedServer(t, handler)

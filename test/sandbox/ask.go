@@ -38,7 +38,7 @@ func (s *Sandbox) AskPod(ctx context.Context, namespace string, labels client.Ma
 
 // get fails unless the answer is 200.
 func get(ctx context.Context, url string) (string, error) {
-	// A pod whose network is taken down in mid-request never answers, and the caller must get to ask its successor.
+	// A pod that is deleted in mid-request never answers. Giving up lets the caller try the pod that replaces it.
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
